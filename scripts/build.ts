@@ -1,0 +1,51 @@
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build, type Metafile } from "esbuild";
+import manifest from "../package.json" with { type: "json" };
+
+const outdir = process.argv[2] ?? "dist";
+
+/** The licence of every package whose code is in the bundle. */
+function notices({ inputs }: Metafile): string {
+  const folders = Object.keys(inputs).flatMap(
+    (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
+  );
+  return [...new Set(folders)]
+    .sort()
+    .map((folder) => {
+      const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+      const texts = readdirSync(folder)
+        .filter((file) => /^(licen[sc]e|notice)/i.test(file))
+        .map((file) => readFileSync(join(folder, file), "utf8"));
+      return [`${name} ${version} (${license})`, ...texts].join("\n\n");
+    })
+    .join(`\n\n${"-".repeat(78)}\n\n`);
+}
+
+rmSync(outdir, { recursive: true, force: true });
+const { metafile } = await build({
+  entryPoints: [
+    "src/main.ts",
+    ...readdirSync("src", { recursive: true, encoding: "utf8" })
+      .filter((file) => file.endsWith(".worker.ts"))
+      .map((file) => join("src", file)),
+  ],
+  entryNames: "[name]",
+  outdir,
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  metafile: true,
+  logLevel: "warning",
+  external: Object.keys(manifest.dependencies),
+  // The SDK imports a native module that only an install script can fetch. Our encryption does not use it.
+  alias: { "@matrix-org/matrix-sdk-crypto-nodejs": "./scripts/empty-module.cjs" },
+  // Bundled CommonJS packages call `require` for Node's own modules.
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
+});
+writeFileSync(join(outdir, "THIRD-PARTY-NOTICES.txt"), notices(metafile));
+chmodSync(join(outdir, "main.js"), 0o755);

@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { address } from "../base/ids.ts";
+
+const token = z.strictObject({
+  name: z
+    .string()
+    .regex(/^[\w.-]{1,64}$/, "expected up to 64 letters, digits, dots, dashes or underscores")
+    .describe("Nudges and agents belong to this name, so the secret can change."),
+  token: z.string().min(24).max(256).regex(/^\S+$/, "must not contain spaces"),
+  default_to: address.optional().describe("The recipient for webhooks, which name none."),
+  to: z.array(address).optional().describe("The only recipients that this token may nudge."),
+  topics: z.record(z.string(), address).default({}).describe("ntfy topics that go to another recipient."),
+  scopes: z
+    .array(z.enum(["admin"]))
+    .default([])
+    .describe("Without admin, a token reads only what it sent."),
+});
+
+export type Token = z.output<typeof token>;
+
+function distinct(values: string[]): boolean {
+  return new Set(values).size === values.length;
+}
+
+export const httpConfig = z.strictObject({
+  host: z.string().min(1).default("127.0.0.1"),
+  port: z.int().min(0).max(65_535).default(8440),
+  tokens: z
+    .array(token)
+    .refine((tokens) => distinct(tokens.map((each) => each.name)), "two tokens have the same name")
+    .refine((tokens) => distinct(tokens.map((each) => each.token)), "two tokens have the same secret")
+    .default([]),
+});

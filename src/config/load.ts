@@ -1,0 +1,58 @@
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { LineCounter, parseDocument, visit } from "yaml";
+import { parseOrRefuse } from "../base/parse.ts";
+import { Refusal } from "../base/refusal.ts";
+import { readTextFile } from "../base/text-file.ts";
+import { type Config, configSchema } from "./schema.ts";
+
+const MAX_YAML_BYTES = 2 ** 20;
+
+export function loadConfig(path: string, env: NodeJS.ProcessEnv = process.env): Config {
+  return parseConfig(readYamlFile(path, env), path);
+}
+
+/** Checks settings, and resolves their paths from the folder of the file at `path`. */
+export function parseConfig(settings: unknown, path: string): Config {
+  const config = parseOrRefuse(configSchema, settings ?? {}, path);
+  const absolute = (given: string): string => resolve(dirname(path), given.replace(/^~(?=\/|$)/, homedir));
+  const { matrix, skills } = config;
+  if (matrix.appservice) matrix.appservice.registration = absolute(matrix.appservice.registration);
+  if (skills.project) skills.project = absolute(skills.project);
+  const dataDir = absolute(config.data_dir);
+  return {
+    ...config,
+    data_dir: dataDir,
+    timezone: config.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
+    skills: { ...skills, dirs: skills.dirs?.map(absolute) ?? [join(dataDir, "skills")] },
+  };
+}
+
+/** A value that is wholly `${NAME}` comes from the environment. Errors quote no line, as it may hold a secret. */
+export function readYamlFile(path: string, env: NodeJS.ProcessEnv = process.env): unknown {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(readTextFile(path, MAX_YAML_BYTES), { lineCounter, prettyErrors: false });
+  const refuse = (offset: number, problem: string): Refusal =>
+    new Refusal("invalid", `${path}, line ${lineCounter.linePos(offset).line}: ${problem}`);
+  const [problem] = [...document.errors, ...document.warnings];
+  if (problem) {
+    const hint = "A value that starts with @, !, # or * needs quotes.";
+    throw refuse(
+      problem.pos[0],
+      `not valid YAML (${problem.code.toLowerCase().replaceAll("_", " ")}). ${hint}`,
+    );
+  }
+  visit(document, {
+    Alias(_key, node): void {
+      if (!node.resolve(document))
+        throw refuse(node.range?.[0] ?? 0, "a value that starts with * needs quotes.");
+    },
+    Scalar(_key, node): void {
+      const name = /^\$\{(\w+)\}$/.exec(String(node.value))?.[1];
+      if (name === undefined) return;
+      if (!env[name]) throw refuse(node.range?.[0] ?? 0, `the environment variable ${name} is not set.`);
+      node.value = env[name];
+    },
+  });
+  return document.toJS();
+}

@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { userId } from "../base/ids.ts";
+import { timeZone } from "../base/local-time.ts";
+import { LOG_LEVELS } from "../base/log.ts";
+import { duration, timeOfDay } from "./fields.ts";
+import { httpConfig } from "./http.ts";
+import { matrixConfig } from "./matrix.ts";
+import { skillsConfig } from "./skills.ts";
+
+const words = z.array(z.string().trim().min(1));
+
+const feedbackConfig = z.strictObject({
+  ignore_after: duration.prefault("24h").describe("How long silence lasts before a nudge counts as ignored."),
+  words: z
+    .strictObject({
+      accepted: words.default(["+", "+1"]),
+      dismissed: words.default(["-", "-1"]),
+      irrelevant: words.default(["irrelevant", "not relevant", "неактуально", "не актуально"]),
+    })
+    .prefault({})
+    .describe("Whole replies that count as 👍, 👎 and 🤷."),
+});
+
+const gateConfig = z.strictObject({
+  daily_budget: z.int().min(0).default(20).describe("Ordinary nudges a day for each recipient."),
+  digest_at: timeOfDay.prefault("18:00").describe("When the digest goes out, in each recipient's own zone."),
+});
+
+export const configSchema = z.strictObject({
+  matrix: matrixConfig,
+  admins: z.array(userId).min(1).describe("Who runs the bot and hears of its troubles."),
+  allow: z
+    .array(z.string().regex(/^(\*|(\*|@[^\s:]+):\S+)$/, "expected @user:server, *:server or *"))
+    .default([])
+    .describe("Who else may invite the bot."),
+  data_dir: z.string().min(1).default("./data"),
+  timezone: timeZone.optional().describe("People and rooms override it. Default: the host's."),
+  log_level: z.enum(LOG_LEVELS).default("info"),
+  http: httpConfig.prefault({}),
+  feedback: feedbackConfig.prefault({}),
+  gate: gateConfig.prefault({}),
+  skills: skillsConfig.prefault({}),
+});
+
+type Written = z.output<typeof configSchema>;
+
+/** The file's settings with every default filled in and every path absolute. */
+export type Config = Written & { timezone: string; skills: { dirs: string[] } };

@@ -1,0 +1,99 @@
+import type Sqlite from "better-sqlite3";
+
+export type Statement<Parameters extends unknown[], Row = unknown> = Sqlite.Statement<Parameters, Row>;
+
+interface Queued {
+  work: () => unknown;
+  resolve: (result: unknown) => void;
+  reject: (error: unknown) => void;
+}
+
+/** One SQLite connection, with the transaction rules that every feature shares. */
+export class Db {
+  readonly #statements = new Map<string, Sqlite.Statement>();
+  readonly #atomically: Sqlite.Transaction<(work: () => unknown) => unknown>;
+  readonly #rollbackListeners: (() => void)[] = [];
+  #afterCommit: (() => void)[] = [];
+  #queue: Queued[] = [];
+
+  constructor(readonly sqlite: Sqlite.Database) {
+    this.#atomically = sqlite.transaction((work: () => unknown) => work());
+  }
+
+  /** The statement for this SQL, prepared on first use. */
+  sql<Row = unknown>(source: string): Statement<unknown[], Row> {
+    let statement = this.#statements.get(source);
+    if (!statement) {
+      statement = this.sqlite.prepare(source);
+      this.#statements.set(source, statement);
+    }
+    return statement as Statement<unknown[], Row>;
+  }
+
+  /** All or nothing. Inside another transaction it is a savepoint, which can fail alone. */
+  transaction<Result>(work: () => Result): Result {
+    const mark = this.#afterCommit.length;
+    let result: Result;
+    try {
+      result = this.#atomically.immediate(work) as Result;
+    } catch (error) {
+      this.#afterCommit.length = mark;
+      for (const listener of this.#rollbackListeners) listener();
+      throw error;
+    }
+    if (!this.sqlite.inTransaction) for (const effect of this.#afterCommit.splice(0)) effect();
+    return result;
+  }
+
+  /** Like `transaction`, but callers that arrive together share one commit, and so one wait for the disk. */
+  write<Result>(work: () => Result): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      const waiting = this.#queue.push({ work, resolve: resolve as Queued["resolve"], reject });
+      if (waiting === 1) setImmediate(() => this.#flush());
+    });
+  }
+
+  /** Runs `effect` once the open transaction is durable, and never if it is rolled back. */
+  afterCommit(effect: () => void): void {
+    if (this.sqlite.inTransaction) this.#afterCommit.push(effect);
+    else effect();
+  }
+
+  /** For caches of rows, which must drop what an undone transaction taught them. */
+  onRollback(listener: () => void): void {
+    this.#rollbackListeners.push(listener);
+  }
+
+  close(): void {
+    this.#flush();
+    this.sqlite.close();
+  }
+
+  #flush(): void {
+    const queue = this.#queue.splice(0);
+    if (queue.length === 0) return;
+    try {
+      this.transaction(() => {
+        for (const queued of queue) this.#attempt(queued);
+      });
+    } catch (error) {
+      for (const { reject } of queue) reject(error);
+    }
+  }
+
+  #attempt({ work, resolve, reject }: Queued): void {
+    try {
+      const result = this.transaction(work);
+      this.afterCommit(() => resolve(result));
+    } catch (error) {
+      if (isStorageFailure(error)) throw error;
+      reject(error);
+    }
+  }
+}
+
+/** The disk failed, not the work: SQLite may have undone the whole transaction, and a retry can succeed. */
+export function isStorageFailure(error: unknown): boolean {
+  const code = error instanceof Error && "code" in error ? String(error.code) : "";
+  return /^SQLITE_(FULL|IOERR|BUSY|NOMEM|CANTOPEN|READONLY|CORRUPT)/.test(code);
+}

@@ -1,0 +1,18 @@
+import { matrixTables } from "./001-matrix.ts";
+import { cryptoTables } from "./002-crypto.ts";
+import { nudgesTables } from "./003-nudges.ts";
+import { gateTables } from "./004-gate.ts";
+import { directivesTables } from "./005-directives.ts";
+import { skillsTables } from "./006-skills.ts";
+import { alertsTables } from "./007-alerts.ts";
+
+/** `user_version` counts how many have run. A released migration never changes: add another. */
+export const MIGRATIONS: readonly string[] = [
+  matrixTables,
+  cryptoTables,
+  nudgesTables,
+  gateTables,
+  directivesTables,
+  skillsTables,
+  alertsTables,
+];

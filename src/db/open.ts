@@ -1,0 +1,90 @@
+import { chmodSync, closeSync, mkdirSync, openSync } from "node:fs";
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { Refusal } from "../base/refusal.ts";
+import { Db } from "./db.ts";
+import { MIGRATIONS } from "./migrations/index.ts";
+
+export const DATABASE_FILE = "nudgeloop.db";
+
+/** Opens or creates a database and brings it up to date. A corrupt or newer one is refused untouched. */
+export function openDatabase(path: string): Db {
+  const sqlite = new Sqlite(path);
+  try {
+    const version = readVersion(sqlite, path);
+    sqlite.pragma("journal_mode = WAL");
+    sqlite.pragma("synchronous = FULL");
+    // Erased text must not linger in free pages.
+    sqlite.pragma("secure_delete = ON");
+    const db = new Db(sqlite);
+    if (version < MIGRATIONS.length) {
+      db.transaction(() => {
+        for (const migration of MIGRATIONS.slice(version)) sqlite.exec(migration);
+        sqlite.pragma(`user_version = ${MIGRATIONS.length}`);
+      });
+    }
+    return db;
+  } catch (error) {
+    sqlite.close();
+    throw error;
+  }
+}
+
+function readVersion(sqlite: Sqlite.Database, path: string): number {
+  let version: number;
+  try {
+    version = sqlite.pragma("user_version", { simple: true }) as number;
+    sqlite.prepare("SELECT count(*) FROM sqlite_schema").get();
+  } catch (error) {
+    if (!(error instanceof Sqlite.SqliteError) || !/CORRUPT|NOTADB/.test(error.code)) throw error;
+    throw new Refusal(
+      "invalid",
+      `${path} is damaged (${error.message}). Use \`nudgeloop restore\` with a backup.`,
+    );
+  }
+  if (version > MIGRATIONS.length) {
+    throw new Refusal("invalid", `${path} was written by a newer nudgeloop. Upgrade nudgeloop to open it.`);
+  }
+  return version;
+}
+
+export interface DataFolder {
+  db: Db;
+  close(): void;
+}
+
+/** Opens the data folder for the one process that may write to it, and keeps it private to its owner. */
+export function openDataFolder(folder: string): DataFolder {
+  const lock = lockDataFolder(folder);
+  try {
+    const path = join(folder, DATABASE_FILE);
+    // SQLite gives its journal files the mode of the database.
+    closeSync(openSync(path, "a", 0o600));
+    const db = openDatabase(path);
+    return {
+      db,
+      close(): void {
+        db.close();
+        lock.close();
+      },
+    };
+  } catch (error) {
+    lock.close();
+    throw error;
+  }
+}
+
+/** The system releases SQLite's file lock when a process dies, so `kill -9` leaves no stale lock. */
+export function lockDataFolder(folder: string): { close(): void } {
+  mkdirSync(folder, { recursive: true });
+  chmodSync(folder, 0o700);
+  const lock = new Sqlite(join(folder, "lock"), { timeout: 0 });
+  try {
+    lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+    return lock;
+  } catch (error) {
+    lock.close();
+    if (!(error instanceof Sqlite.SqliteError) || error.code !== "SQLITE_BUSY") throw error;
+    throw new Refusal("conflict", `Another nudgeloop is using ${folder}. Stop it first.`);
+  }
+}

@@ -1,0 +1,17 @@
+import type { TimeOfDay } from "../base/local-time.ts";
+
+/** What an accepted rule does to a class of nudges. */
+export type RuleEffect =
+  | { kind: "mute"; includesUrgent: boolean }
+  | { kind: "digest" }
+  | { kind: "always" }
+  /** Send only from `from` until `until`, past midnight if need be; equal times mean all day. 1 is Monday. */
+  | { kind: "window"; from: TimeOfDay; until: TimeOfDay; weekdays: number[] };
+
+/** An accepted directive, as the gate enforces it. */
+export interface GateRule {
+  id: string;
+  /** The rule in words, such as "mute weather", for the reason that the gate gives. Plain text. */
+  description: string;
+  effect: RuleEffect;
+}

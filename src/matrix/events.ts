@@ -1,0 +1,109 @@
+import type { EventId, Recipient, RoomId, UserId } from "../base/ids.ts";
+
+/** Where and when something happened in a room. */
+interface InTimeline {
+  id: EventId;
+  room: RoomId;
+  sender: UserId;
+  /** The sender's server's clock. Bridges can set it far back, so order comes from `position`. */
+  at: number;
+  /** Grows with the order of arrival, across restarts. An event decrypted late keeps its place. */
+  position: number;
+}
+
+/** Someone other than the bot wrote. An attachment or sticker has empty text. */
+export interface Message extends InTimeline {
+  kind: "message";
+  /** The plain body, without a reply fallback or a leading mention of the bot. */
+  text: string;
+  /** It began with a mention of the bot. */
+  addressed: boolean;
+  /** An `m.notice`: another bot's output, which is never answered or counted. */
+  notice: boolean;
+  /** False for history from a first sync or a join: feedback in it counts, commands do not run. */
+  live: boolean;
+  /** The message that it answers. A thread's fallback is not an answer. */
+  replyTo?: EventId;
+  /** The root of its thread. */
+  thread?: EventId;
+}
+
+export interface Edit extends InTimeline {
+  kind: "edit";
+  target: EventId;
+  text: string;
+}
+
+export interface Reaction extends InTimeline {
+  kind: "reaction";
+  target: EventId;
+  /** As sent, in whatever spelling. */
+  key: string;
+}
+
+/** If its target has not arrived yet, the target never will. */
+export interface Redaction extends InTimeline {
+  kind: "redaction";
+  target: EventId;
+}
+
+/** One of the bot's own messages, at its place in the timeline. Its `Delivered` always comes first. */
+export interface Echo extends InTimeline {
+  kind: "echo";
+}
+
+/** The homeserver has the outbox message that was queued with this `ref`. Happens once. */
+export interface Delivered {
+  kind: "delivered";
+  ref: string;
+  room: RoomId;
+  id: EventId;
+}
+
+/** The outbox message with this `ref` will never be sent. Happens once. */
+export interface Failed {
+  kind: "failed";
+  ref: string;
+  to: Recipient;
+  /** A clause for people, such as "the bot may not post in that room". It quotes no message. */
+  cause: string;
+  /** Its own `expiresAt` passed while it waited. */
+  expired: boolean;
+}
+
+/** Someone other than the bot joined a room. */
+export interface MemberJoined {
+  kind: "member-joined";
+  room: RoomId;
+  user: UserId;
+}
+
+/** The bot accepted an invite, or opened a DM. Not raised for an upgrade. */
+export interface RoomEntered {
+  kind: "entered";
+  room: RoomId;
+  invited: boolean;
+}
+
+/** A room was replaced, and the bot has followed. Whatever belongs to `from` now belongs to `to`. */
+export interface RoomUpgraded {
+  kind: "upgraded";
+  from: RoomId;
+  to: RoomId;
+}
+
+/** All that features learn from Matrix, the same for a bot or an appservice, encrypted or not. */
+export type MatrixEvent =
+  | Message
+  | Edit
+  | Reaction
+  | Redaction
+  | Echo
+  | Delivered
+  | Failed
+  | MemberJoined
+  | RoomEntered
+  | RoomUpgraded;
+
+/** Runs inside the transaction that records the event as handled, so it is synchronous. */
+export type EventHandler = (event: MatrixEvent) => void;

@@ -1,0 +1,32 @@
+import type { EventId, Recipient, UserId } from "../base/ids.ts";
+
+/** From first to last. The bot's tap targets come after all of these, and are shed under pressure. */
+export const PRIORITIES = ["urgent", "answer", "normal"] as const;
+export type Priority = (typeof PRIORITIES)[number];
+
+/** A message as features describe it. The Matrix layer turns it into events. */
+export interface Outgoing {
+  /** A room, or a person, whose DM is found or opened when the message is sent. */
+  to: Recipient;
+  priority: Priority;
+  /** Raw HTML in it stays text. Too much for one event is sent as several; the first carries `ref`. */
+  markdown: string;
+  /** A nudge notifies (`m.text`); an answer does not (`m.notice`). */
+  notify: boolean;
+  /** The only people whom it pings. */
+  mentions?: UserId[];
+  replyTo?: EventId;
+  thread?: EventId;
+  /** Makes it an edit of this earlier message of the bot's. */
+  replaces?: EventId;
+  /** Makes it a picture, with `markdown` as its caption. */
+  image?: { png: Uint8Array; name: string; width: number; height: number };
+  /** Reactions that the bot adds, so that one tap answers. */
+  tapTargets?: string[];
+  /** A line of Markdown that is added if the message goes out after `after`. */
+  lateNote?: { after: number; markdown: string };
+  /** It fails instead of going out after this. */
+  expiresAt?: number;
+  /** Comes back in the `delivered` or `failed` event. By convention `<kind>:<id>`, such as `nudge:k3J9…`. */
+  ref?: string;
+}
