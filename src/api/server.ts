@@ -1,0 +1,67 @@
+import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from "fastify";
+import { SECOND } from "../base/clock.ts";
+import type { Log } from "../base/log.ts";
+import { Refusal } from "../base/refusal.ts";
+import type { Config } from "../config/schema.ts";
+import { Tokens } from "./auth.ts";
+import { bodyText, jsonObject } from "./body.ts";
+import { Callers } from "./callers.ts";
+import { sendFailure } from "./errors.ts";
+import type { Operation } from "./operation.ts";
+
+const MAX_BODY_BYTES = 2 ** 20;
+
+export interface ServerParts {
+  config: Pick<Config, "http">;
+  log: Log;
+  operations: Operation[];
+  health(): { healthy: boolean; problem?: string };
+}
+
+/** Every HTTP door, not yet listening. Fastify's own log stays off, as it would print URLs that hold tokens. */
+export function createServer(parts: ServerParts): FastifyInstance {
+  const app = createApp(parts.log);
+  const tokens = new Tokens(parts.config.http.tokens);
+  const callers = new Callers(app);
+  const onRequest = tokens.guard();
+
+  for (const { http, call } of parts.operations) {
+    if (!http) continue;
+    app.route<{ Params: object; Querystring: object }>({
+      method: http.method,
+      url: http.path,
+      onRequest,
+      handler: (request, reply) => {
+        const given = http.method === "POST" ? jsonObject(bodyText(request.body)) : request.query;
+        reply.code(http.status ?? 200);
+        return call({ ...given, ...request.params }, callers.of(reply));
+      },
+    });
+  }
+
+  app.get("/healthz", (_request, reply) => {
+    const { healthy, problem } = parts.health();
+    reply.code(healthy ? 200 : 503).send({ healthy, problem });
+  });
+  return app;
+}
+
+function createApp(log: Log): FastifyInstance {
+  const fail = (error: unknown, request: FastifyRequest, reply: FastifyReply): void =>
+    sendFailure(error, request, reply, log);
+  const app = fastify({
+    bodyLimit: MAX_BODY_BYTES,
+    // Bounds how long a request takes to arrive, and not how long its answer may wait.
+    requestTimeout: 30 * SECOND,
+    routerOptions: { ignoreTrailingSlash: true, maxParamLength: 1024 },
+    frameworkErrors: fail,
+  });
+  app.decorateRequest("token");
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
+  app.setErrorHandler(fail);
+  app.setNotFoundHandler(() => {
+    throw new Refusal("not_found", "No such method and path. GET /openapi.json lists them.");
+  });
+  return app;
+}
