@@ -1,0 +1,45 @@
+import type { Recipient, RoomId } from "../base/ids.ts";
+
+/** From this urgency on, only a mute that names urgent nudges stops one. */
+export const URGENT = 0.9;
+export const DEFAULT_URGENCY = 0.5;
+export const DEFAULT_BENEFIT = 0.4;
+
+/** A nudge as the gate sees it: without its text. */
+export interface Candidate {
+  recipient: Recipient;
+  room?: RoomId;
+  actionClass: string;
+  kind: "nudge" | "alert" | "reminder";
+  urgency: number;
+  benefitBand: number;
+  costTokens: number;
+  expiresAt?: number;
+  /** It has waited once already, so learning does not make it wait again. */
+  deferred: boolean;
+}
+
+export interface Judgement {
+  decision: "send" | "defer" | "digest" | "suppress";
+  /** Plain text, for the recipient and the sender alike. */
+  reason: string;
+  /** When a deferred nudge is judged again. */
+  until?: number;
+  ruleId?: string;
+  /** The recipient's own ratings held it back. */
+  learned?: boolean;
+}
+
+/** A nudge whose sender gave nothing but its class. */
+export function ordinaryNudge(recipient: Recipient, actionClass: string, room?: RoomId): Candidate {
+  return {
+    recipient,
+    room,
+    actionClass,
+    kind: "nudge",
+    urgency: DEFAULT_URGENCY,
+    benefitBand: DEFAULT_BENEFIT,
+    costTokens: 0,
+    deferred: false,
+  };
+}

@@ -1,0 +1,137 @@
+import { LRUCache } from "lru-cache";
+import { isUserId, type Recipient, type RoomId, type UserId } from "../base/ids.ts";
+import { localTime } from "../base/local-time.ts";
+import { type Rating, VERDICT_EMOJI, VERDICTS } from "../base/outcome.ts";
+import type { Config } from "../config/schema.ts";
+import type { Db } from "../db/db.ts";
+import type { MatrixEvent } from "../matrix/events.ts";
+import { type Candidate, type Judgement, ordinaryNudge, URGENT } from "./candidate.ts";
+import { decide, type Hold } from "./decide.ts";
+import { momentOf } from "./model.ts";
+import type { Preferences } from "./preferences.ts";
+import type { GateRule } from "./rule.ts";
+import { HISTORY_LENGTH, Taste, threshold } from "./taste.ts";
+
+interface Dependencies {
+  db: Db;
+  config: Pick<Config, "gate">;
+  preferences: Preferences;
+  /** The newest `limit` ratings, oldest first. */
+  ratings: (recipient: Recipient, limit: number) => Rating[];
+  /** The accepted rules that cover a class, most specific first. */
+  rules: (recipient: Recipient, room: RoomId | undefined, actionClass: string) => GateRule[];
+}
+
+/** The cache is bounded by the ratings in it, as that is what its memory grows with. */
+const CACHED_RATINGS = 100_000;
+
+const WOULD: Record<Judgement["decision"], string> = {
+  send: "go out",
+  defer: "wait",
+  digest: "go in the digest",
+  suppress: "be dropped",
+};
+
+/** Decides whether a nudge is worth an interruption now. */
+export class Gate {
+  readonly #deps: Dependencies;
+  readonly #tastes = new LRUCache<Recipient, { zone: string; taste: Taste }>({ maxSize: CACHED_RATINGS });
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps;
+    deps.db.onRollback(() => this.#tastes.clear());
+  }
+
+  /** Writes nothing, so it also serves a dry run. */
+  judge(candidate: Candidate, now: number): Judgement {
+    const { db, config, preferences, rules } = this.#deps;
+    const { recipient, room, actionClass } = candidate;
+    const zone = preferences.zone(recipient, room);
+    return decide(candidate, {
+      now,
+      zone,
+      rules: rules(recipient, room, actionClass),
+      budget: config.gate.daily_budget,
+      sentToday: () =>
+        db
+          .sql<{ sent: number }>("SELECT sent FROM gate_budgets WHERE recipient = ? AND day >= ?")
+          .get(recipient, localTime(now, zone).day)?.sent ?? 0,
+      quietUntil: (at) => preferences.quietUntil(recipient, room, at),
+      nextDigest: () => preferences.nextDigest(recipient, room, now),
+      taste: () => this.#taste(recipient, zone),
+      hold: () =>
+        db
+          .sql<Hold>("SELECT since, nudges FROM gate_holds WHERE recipient = ? AND action_class = ?")
+          .get(recipient, actionClass),
+    });
+  }
+
+  /** Notes a judgement that was acted on. */
+  record(candidate: Candidate, judgement: Judgement, now: number): void {
+    const { db, preferences } = this.#deps;
+    const { recipient, room, actionClass, kind, urgency } = candidate;
+    if (judgement.decision === "digest" && judgement.learned) {
+      db.sql("INSERT INTO gate_holds VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET nudges = nudges + 1").run(
+        recipient,
+        actionClass,
+        now,
+      );
+    }
+    if (judgement.decision !== "send" || kind !== "nudge" || urgency >= URGENT) return;
+    db.sql("DELETE FROM gate_holds WHERE recipient = ? AND action_class = ?").run(recipient, actionClass);
+    db.sql(
+      `INSERT INTO gate_budgets VALUES (?, ?, 1)
+       ON CONFLICT DO UPDATE SET sent = iif(excluded.day > day, 1, sent + 1), day = max(day, excluded.day)`,
+    ).run(recipient, localTime(now, preferences.zone(recipient, room)).day);
+  }
+
+  /** Call it whenever one of the recipient's ratings changes. */
+  invalidate(recipient: Recipient): void {
+    this.#tastes.delete(recipient);
+  }
+
+  /** Whether the recipient's ratings would hold back an ordinary nudge of this class now. */
+  holds(recipient: Recipient, actionClass: string, now: number): boolean {
+    if (!isUserId(recipient)) return false;
+    const zone = this.#deps.preferences.zone(recipient);
+    const bar = threshold(ordinaryNudge(recipient, actionClass));
+    return this.#taste(recipient, zone).objectsTo(actionClass, momentOf(now, zone), bar);
+  }
+
+  /** The evidence on a class, and what would happen to a nudge of it now, in plain text. */
+  explain(recipient: Recipient, room: RoomId | undefined, actionClass: string, now: number): string {
+    const { counts } = this.#taste(recipient, this.#deps.preferences.zone(recipient, room)).evidence(
+      actionClass,
+    );
+    const verdicts = VERDICTS.map((verdict) => `${counts[verdict]} ${VERDICT_EMOJI[verdict]}`).join(", ");
+    const evidence = Object.values(counts).some(Boolean)
+      ? `Lately, ${actionClass} got ${verdicts} and ${counts.ignored} without an answer.`
+      : `I have no ratings for ${actionClass}.`;
+    const { decision, reason } = this.judge(ordinaryNudge(recipient, actionClass, room), now);
+    return `${evidence} An ordinary nudge would ${WOULD[decision]} now. ${reason}`;
+  }
+
+  forget(person: UserId): void {
+    this.#deps.db.sql("DELETE FROM gate_holds WHERE recipient = ?").run(person);
+    this.#deps.db.sql("DELETE FROM gate_budgets WHERE recipient = ?").run(person);
+    this.invalidate(person);
+  }
+
+  handle(event: MatrixEvent): void {
+    if (event.kind !== "upgraded") return;
+    this.#deps.db
+      .sql("UPDATE OR REPLACE gate_budgets SET recipient = ? WHERE recipient = ?")
+      .run(event.to, event.from);
+    this.invalidate(event.to);
+  }
+
+  #taste(recipient: Recipient, zone: string): Taste {
+    const cached = this.#tastes.get(recipient);
+    if (cached?.zone === zone) return cached.taste;
+    const ratings = this.#deps.ratings(recipient, HISTORY_LENGTH);
+    const taste = new Taste(ratings.map((rating) => ({ ...rating, ...momentOf(rating.at, zone) })));
+    // Even an empty taste takes about the memory of ten ratings.
+    this.#tastes.set(recipient, { zone, taste }, { size: ratings.length + 10 });
+    return taste;
+  }
+}
