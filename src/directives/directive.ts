@@ -1,0 +1,69 @@
+import type { Recipient } from "../base/ids.ts";
+import type { RuleEffect } from "../gate/rule.ts";
+
+export const STATUSES = ["pending", "accepted", "rejected", "withdrawn"] as const;
+export type Status = (typeof STATUSES)[number];
+
+/** What the gate does with one class of a person's or a room's nudges. */
+export interface NudgeRule {
+  kind: "nudge";
+  recipient: Recipient;
+  actionClass: string;
+  effect: RuleEffect;
+}
+
+/** The tools in `after` ran `of` times, and `count` of those times `next` followed. */
+export interface Habit {
+  after: string[];
+  next: string;
+  count: number;
+  of: number;
+}
+
+/** One agent. Two tokens may use the same name for different agents. */
+export interface Agent {
+  token: string;
+  actor: string;
+}
+
+export interface SequenceRule extends Agent, Habit {
+  kind: "sequence";
+}
+
+/** An instruction in words. With no `actor` it binds all of the token's agents; with no `token`, all agents. */
+export interface TextRule extends Partial<Agent> {
+  kind: "text";
+  text: string;
+}
+
+export type AgentRule = SequenceRule | TextRule;
+export type Rule = NudgeRule | AgentRule;
+
+/** The author of the changes that the miners make. */
+export const MINER = "nudgeloop";
+
+export interface Change {
+  status: Status;
+  /** A user id, `token:<name>` or `MINER`. */
+  by: string;
+  at: number;
+}
+
+export interface Directive<Of extends Rule = Rule> {
+  id: string;
+  rule: Of;
+  status: Status;
+  /** Why it was proposed, in plain text: the miner's figures or an agent's rationale. May be empty. */
+  evidence: string;
+  /** Oldest first; the last one set `status`. */
+  changes: Change[];
+}
+
+export function isOpen({ status }: Directive): boolean {
+  return status === "pending" || status === "accepted";
+}
+
+/** The chance that the habit holds next time, by Laplace's rule of succession. */
+export function confidence({ count, of }: Habit): number {
+  return (count + 1) / (of + 2);
+}

@@ -1,0 +1,137 @@
+import { randomInt } from "node:crypto";
+import type { Recipient, RoomId } from "../base/ids.ts";
+import type { Db } from "../db/db.ts";
+import type { GateRule } from "../gate/rule.ts";
+import { describeRule } from "./describe.ts";
+import type { Agent, AgentRule, Change, Directive, NudgeRule, Rule, Status } from "./directive.ts";
+
+/** No vowels, so that an id is never a word, and nothing that looks like something else on a phone. */
+const ID_ALPHABET = "bcdfghjkmnpqrstvwxz23456789";
+const ID_LENGTH = 5;
+const KEPT_CHANGES = 50;
+
+interface Row {
+  id: string;
+  rule: string;
+  status: Status;
+  evidence: string;
+  changes: string;
+}
+
+/** Rules and proposals. A rule has one row for life, which is how it is proposed only once. */
+export class DirectiveStore {
+  readonly #db: Db;
+
+  constructor({ db }: { db: Db }) {
+    this.#db = db;
+  }
+
+  /** The accepted rules for a nudge: its recipient's own, then its room's. */
+  rulesFor(recipient: Recipient, room: RoomId | undefined, actionClass: string): GateRule[] {
+    return this.#select<NudgeRule>(
+      "owner IN (?, ?) AND topic = ? AND status = 'accepted'",
+      recipient,
+      room ?? recipient,
+      actionClass,
+    )
+      .sort((a, b) => Number(b.rule.recipient === recipient) - Number(a.rule.recipient === recipient))
+      .map(({ id, rule }) => ({ id, description: describeRule(rule), effect: rule.effect }));
+  }
+
+  byId(id: string): Directive | undefined {
+    return this.#select("id = ?", id)[0];
+  }
+
+  /** The directive that says the same as `rule` to the same audience, in whatever status. */
+  sameAs(rule: Rule): Directive | undefined {
+    const [owner, topic] =
+      rule.kind === "nudge" ? [rule.recipient, rule.actionClass] : [rule.token ?? "*", rule.actor ?? ""];
+    return this.#select("owner = ? AND topic = ? AND identity = ?", owner, topic, identityOf(rule))[0];
+  }
+
+  all(): Directive[] {
+    return this.#select("true");
+  }
+
+  ofRecipient(recipient: Recipient): Directive<NudgeRule>[] {
+    return this.#select("owner = ?", recipient);
+  }
+
+  ofAgent({ token, actor }: Agent): Directive<AgentRule>[] {
+    return this.#select("owner = ? AND topic = ?", token, actor);
+  }
+
+  /** What binds this token's agents, or with `actor` that one agent. */
+  ofToken(token: string, actor?: string): Directive<AgentRule>[] {
+    return actor === undefined
+      ? this.#select("owner IN (?, '*')", token)
+      : this.#select("owner IN (?, '*') AND topic IN (?, '')", token, actor);
+  }
+
+  ofAllAgents(): Directive<AgentRule>[] {
+    return this.#select("owner NOT GLOB '[@!]*'");
+  }
+
+  /** Adds a rule that `sameAs` does not find. It keeps the id that it comes with, if that is free. */
+  insert(draft: Omit<Directive, "id"> & { id?: string }): Directive {
+    let id = draft.id ?? randomId();
+    while (this.byId(id)) id = randomId();
+    const { rule, status, evidence, changes } = draft;
+    this.#db
+      .sql("INSERT INTO directives (id, rule, identity, status, evidence, changes) VALUES (?, ?, ?, ?, ?, ?)")
+      .run(id, JSON.stringify(rule), identityOf(rule), status, evidence, JSON.stringify(changes));
+    return { ...draft, id };
+  }
+
+  change(directive: Directive, change: Change): Directive {
+    const changes = [...directive.changes, change].slice(-KEPT_CHANGES);
+    this.#db
+      .sql("UPDATE directives SET status = ?, changes = ? WHERE id = ?")
+      .run(change.status, JSON.stringify(changes), directive.id);
+    return { ...directive, status: change.status, changes };
+  }
+
+  /** Brings the figures up to date. `rule` must still say the same. */
+  refresh(directive: Directive, rule: Rule, evidence: string): Directive {
+    if (JSON.stringify(rule) === JSON.stringify(directive.rule) && evidence === directive.evidence) {
+      return directive;
+    }
+    this.#db
+      .sql("UPDATE directives SET rule = ?, evidence = ? WHERE id = ?")
+      .run(JSON.stringify(rule), evidence, directive.id);
+    return { ...directive, rule, evidence };
+  }
+
+  delete(id: string): void {
+    this.#db.sql("DELETE FROM directives WHERE id = ?").run(id);
+  }
+
+  moveRoom(from: RoomId, to: RoomId): void {
+    this.#db
+      .sql("UPDATE OR REPLACE directives SET rule = json_set(rule, '$.recipient', ?) WHERE owner = ?")
+      .run(to, from);
+  }
+
+  #select<Of extends Rule>(where: string, ...parameters: string[]): Directive<Of>[] {
+    return this.#db
+      .sql<Row>(`SELECT id, rule, status, evidence, changes FROM directives WHERE ${where} ORDER BY rowid`)
+      .all(...parameters)
+      .map((row) => ({ ...row, rule: JSON.parse(row.rule), changes: JSON.parse(row.changes) }));
+  }
+}
+
+function randomId(): string {
+  return Array.from({ length: ID_LENGTH }, () => ID_ALPHABET[randomInt(ID_ALPHABET.length)]).join("");
+}
+
+/** Leaves out what may differ between two statements of one rule: figures, letter case, a full stop. */
+function identityOf(rule: Rule): string {
+  switch (rule.kind) {
+    case "sequence":
+      return JSON.stringify([rule.kind, ...rule.after, rule.next]);
+    case "text":
+      return JSON.stringify([rule.kind, rule.text.toLowerCase().replace(/[.!]$/, "")]);
+    case "nudge":
+      return JSON.stringify(rule.effect, ["kind", "includesUrgent", "from", "until", "weekdays"]);
+  }
+}
