@@ -7,6 +7,7 @@ import { Tokens } from "./auth.ts";
 import { bodyText, jsonObject } from "./body.ts";
 import { Callers } from "./callers.ts";
 import { sendFailure } from "./errors.ts";
+import { mcpRoute } from "./mcp-route.ts";
 import type { Operation } from "./operation.ts";
 
 const MAX_BODY_BYTES = 2 ** 20;
@@ -27,7 +28,7 @@ export function createServer(parts: ServerParts): FastifyInstance {
 
   for (const { http, call } of parts.operations) {
     if (!http) continue;
-    app.route<{ Params: object; Querystring: object }>({
+    app.route<{ Params: Record<string, string>; Querystring: Record<string, unknown> }>({
       method: http.method,
       url: http.path,
       onRequest,
@@ -38,6 +39,8 @@ export function createServer(parts: ServerParts): FastifyInstance {
       },
     });
   }
+
+  mcpRoute(app, { ...parts, callers, onRequest });
 
   app.get("/healthz", (_request, reply) => {
     const { healthy, problem } = parts.health();
