@@ -31,6 +31,9 @@ const SYNONYMS: [RegExp, string][] = [
 ];
 const TIME = /(?<=^| )(?:\d\d?[:.]\d\d(?: ?[ap]m)?|\d\d? ?[ap]m|(?<=\bat )\d\d?)(?= |$)/;
 const DAY_PART = /\b(morning|afternoon|evening|night)s?\b/;
+/** These belong to a reminder's text: "turn it on every day", "every day 9am morning pages". */
+const STRAY_WORD =
+  /^(at|on|in|the|of|and|&) every|^(of|and|&) | (every|at|on|in|the|of|and|&)$|\d ?([ap]m)? (morning|afternoon|evening|night)$/;
 const FILLERS = new Set(["every", "at", "on", "in", "the", "of", "and", "&", ""]);
 
 /** Reads "every weekday 8:30", "mondays and thursdays at 7pm", "every 2 hours" or "every month on the 1st". */
@@ -43,7 +46,7 @@ export function parseRecurrence(text: string): Recurrence | undefined {
       .replace(/[\s,/]+/g, " ")
       .trim(),
   );
-  if (!/\bevery\b|(?:\wday|end)s\b/.test(plain)) return undefined;
+  if (!/\bevery\b|(?:\wday|end)s\b/.test(plain) || STRAY_WORD.test(plain)) return undefined;
 
   const [time, part] = [TIME.exec(plain)?.[0], DAY_PART.exec(plain)?.[1]];
   const minute = readTime(time, part);

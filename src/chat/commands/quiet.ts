@@ -1,0 +1,50 @@
+import { parseTimeOfDay } from "../../base/local-time.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { escapeMarkdown } from "../../base/text.ts";
+import { type DailySpan, formatSpan } from "../../gate/daily-span.ts";
+import type { Preferences } from "../../gate/preferences.ts";
+import type { Command } from "../command.ts";
+import { readSetting } from "./setting.ts";
+
+export function quietCommand({ preferences }: { preferences: Preferences }): Command {
+  return {
+    name: "quiet",
+    summary: "set the hours in which nudges wait",
+    usage: [
+      ["!quiet 22:00-07:00", "hold your nudges overnight"],
+      ["!quiet", "show your quiet hours"],
+      ["!quiet off", "remove them"],
+      ["!quiet room 22:00-07:00", "the same for this room (moderators)"],
+    ],
+    run(call) {
+      const { owner, personal, value, off } = readSetting(call);
+      if (value !== "") preferences.setQuietHours(owner, off ? undefined : parseHours(value));
+      const hours = preferences.quietHours(owner);
+      const [subject, command] = personal ? ["You have", "!quiet"] : ["This room has", "!quiet room"];
+      const zone = escapeMarkdown(preferences.zone(owner, call.room));
+      const markdown = hours
+        ? `${subject} quiet hours ${formatSpan(hours)} (${zone}). Nudges wait until they end, ` +
+          `except urgent ones and reminders. \`${command} off\` removes them.`
+        : `${subject} no quiet hours. Set some with \`${command} 22:00-07:00\`.`;
+      return { markdown, personal };
+    },
+  };
+}
+
+function parseHours(text: string): DailySpan {
+  const times = text
+    .replace(/^(from|between) /, "")
+    .replace("midnight", "0:00")
+    .replace("noon", "12:00");
+  const [from, until, ...more] = times.split(/-|\b(?:to|until|till|and)\b/).map(parseTimeOfDay);
+  if (from === undefined || until === undefined || more.length > 0) {
+    throw new Refusal("invalid", "Give two times, as in !quiet 22:00-07:00 or !quiet 10pm-7am, or say off.");
+  }
+  if (from === until) {
+    throw new Refusal(
+      "invalid",
+      "Quiet hours must end at another time than they begin, or nothing would arrive.",
+    );
+  }
+  return { from, until };
+}

@@ -1,0 +1,80 @@
+import type { Clock } from "../../base/clock.ts";
+import type { UserId } from "../../base/ids.ts";
+import { formatMoment } from "../../base/local-time.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { count, escapeMarkdown, shorten } from "../../base/text.ts";
+import type { Preferences } from "../../gate/preferences.ts";
+import { describeRecurrence } from "../../nudges/recurrence.ts";
+import type { Reminder, Reminders } from "../../nudges/reminders.ts";
+import { parseReminder } from "../../nudges/when.ts";
+import type { Command, Invocation } from "../command.ts";
+
+interface Dependencies {
+  reminders: Reminders;
+  preferences: Preferences;
+  clock: Clock;
+}
+
+/** "Cancel the gym tomorrow" is a reminder, so only numbers or "all" may follow. */
+const CANCEL = /^(?:cancel|delete|remove|stop)(?: (all|[#\d, ]+))?$/;
+
+export function remindCommand({ reminders, preferences, clock }: Dependencies): Command {
+  function when({ person, room, at, recurrence }: Reminder): string {
+    const moment = formatMoment(at, preferences.zone(person, room), clock());
+    return recurrence ? `${describeRecurrence(recurrence)}, next on ${moment}` : `on ${moment}`;
+  }
+
+  function add({ sender, room, args, at }: Invocation): string {
+    if (/^(@\S+|us|everyone|here) /i.test(args) && !/^@\d/.test(args)) {
+      throw new Refusal("invalid", "I can only remind you yourself. Leave out the name.");
+    }
+    const zone = preferences.zone(sender, room);
+    const reminder = reminders.add(sender, room, parseReminder(args, at, zone));
+    const hint = preferences.ownZone(sender) ? "" : " Wrong zone? Set yours with `!timezone`.";
+    return [
+      `I will remind you ${when(reminder)} (${escapeMarkdown(zone)}): ${excerpt(reminder)}`,
+      `\`!remind cancel ${reminder.number}\` cancels it.${hint}`,
+    ].join("\n\n");
+  }
+
+  function list(person: UserId): string {
+    const lines = reminders.list(person).map((one) => `- **${one.number}** ${excerpt(one)}, ${when(one)}`);
+    if (lines.length === 0) return "You have no reminders. Try `!remind tomorrow 9am call the dentist`.";
+    return `Your reminders:\n\n${lines.join("\n")}\n\nCancel one with \`!remind cancel <number>\`.`;
+  }
+
+  function cancel(person: UserId, which: string): string {
+    if (which === "all") return `Cancelled ${count(reminders.cancelAll(person), "reminder")}.`;
+    const numbers = new Set(which.match(/\d+/g)?.map(Number));
+    if (numbers.size === 0) throw new Refusal("invalid", "Which one? !remind list shows their numbers.");
+    const cancelled = [...numbers].map((number) => {
+      const reminder = reminders.cancel(person, number);
+      if (!reminder)
+        throw new Refusal("not_found", `You have no reminder ${number}. !remind list shows yours.`);
+      return excerpt(reminder);
+    });
+    return `Cancelled: ${cancelled.join("; ")}`;
+  }
+
+  return {
+    name: "remind",
+    summary: "set, list and cancel your reminders",
+    usage: [
+      ["!remind tomorrow 9am call the dentist", "remind you once, in your DM"],
+      ["!remind in 20 minutes tea", "count from now"],
+      ["!remind every weekday 8:30 stand up", "repeat it"],
+      ["!remind list", "show your reminders and their numbers"],
+      ["!remind cancel 2", "cancel one, or `all`"],
+    ],
+    run(call) {
+      const phrase = call.words.join(" ");
+      if (phrase === "" || phrase === "list") return { markdown: list(call.sender), personal: true };
+      const cancelling = CANCEL.exec(phrase);
+      return { markdown: cancelling ? cancel(call.sender, cancelling[1] ?? "") : add(call), personal: true };
+    },
+  };
+}
+
+function excerpt({ text }: Reminder): string {
+  return escapeMarkdown(shorten(text, 100));
+}

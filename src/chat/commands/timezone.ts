@@ -1,0 +1,68 @@
+import { closest } from "fastest-levenshtein";
+import type { Clock } from "../../base/clock.ts";
+import { findTimeZone, formatMoment } from "../../base/local-time.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { escapeMarkdown, shorten } from "../../base/text.ts";
+import type { Preferences } from "../../gate/preferences.ts";
+import type { Reminders } from "../../nudges/reminders.ts";
+import type { Command } from "../command.ts";
+import { readSetting } from "./setting.ts";
+
+interface Dependencies {
+  preferences: Preferences;
+  reminders: Reminders;
+  clock: Clock;
+}
+
+export function timezoneCommand({ preferences, reminders, clock }: Dependencies): Command {
+  return {
+    name: "timezone",
+    summary: "set the time zone of your quiet hours, digest and reminders",
+    usage: [
+      ["!timezone Europe/Berlin", "set yours; the city alone will do"],
+      ["!timezone", "show it"],
+      ["!timezone off", "go back to the default"],
+      ["!timezone room Europe/Berlin", "the same for this room (moderators)"],
+    ],
+    run(call) {
+      const { owner, personal, value, off } = readSetting(call);
+      if (value !== "") {
+        preferences.setZone(owner, off ? undefined : parseZone(value));
+        reminders.followZone(owner);
+      }
+      const [zone, now] = [preferences.zone(owner, call.room), clock()];
+      const [whose, command] = personal ? ["Your", "!timezone"] : ["This room's", "!timezone room"];
+      const hint = preferences.ownZone(owner)
+        ? ""
+        : ` That is the default; \`${command} <city>\` changes it.`;
+      const markdown = `${whose} time zone is ${escapeMarkdown(zone)}, where it is ${formatMoment(now, zone, now)}.`;
+      return { markdown: markdown + hint, personal };
+    },
+  };
+}
+
+function parseZone(text: string): string {
+  const name = shorten(text, 64).replaceAll(" ", "_");
+  if (name === "utc" || name === "gmt") return "UTC";
+  // "EST" and "+01:00" are valid zones, but would be an hour off all summer.
+  if (/^([a-z]{2,3}t|(utc|gmt)?_?[+-].*)$/.test(name)) {
+    throw new Refusal(
+      "invalid",
+      "Name a city, as in !timezone America/New_York, so that I follow daylight saving.",
+    );
+  }
+  const zones = Intl.supportedValuesOf("timeZone");
+  const city = (zone: string): string => zone.slice(zone.lastIndexOf("/") + 1).toLowerCase();
+  // That list has one name for each zone, and some are old (Kiev, Calcutta), so each region is asked instead.
+  const regions = new Set(zones.map((zone) => zone.slice(0, zone.lastIndexOf("/") + 1)));
+  for (const region of [...regions, ""]) {
+    const zone = findTimeZone(region + name);
+    if (zone) return zone;
+  }
+  const nearest = closest(city(name), zones.map(city));
+  const example = zones.find((zone) => city(zone) === nearest);
+  throw new Refusal(
+    "invalid",
+    `I know no such time zone. Name a large city near you; the closest spelling is ${example}.`,
+  );
+}

@@ -1,0 +1,71 @@
+import type { ParsedComponents } from "chrono-node";
+import { casual } from "chrono-node/en";
+import { DAY, MINUTE } from "../base/clock.ts";
+import { instantOf, localTime, nextTimeOfDay, type TimeOfDay } from "../base/local-time.ts";
+import { Refusal } from "../base/refusal.ts";
+import { firstOccurrence } from "./recurrence.ts";
+import { DAY_PARTS, DEFAULT_TIME, meansAfternoon, parseRecurrence } from "./recurrence-parser.ts";
+
+/** Spellings that chrono does not know, or takes for something else. */
+const RESPELLINGS: [RegExp, string][] = [
+  [/^(the )?day after tomorrow$/, "in 2 days at 9am"],
+  [/\b(the )?day after tomorrow\b/, "in 2 days"],
+  [/\b(tomm?orr?ow|tmrw?)\b/, "tomorrow"],
+  [/\bin the (morning|afternoon|evening)\b/, "$1"],
+  [/(?<=^| )(\d\d?)[.h]([0-5]\d)(?= |$|[ap]m)/, "$1:$2"],
+  [/ o['’]?clock\b/, ""],
+  [/@ ?/, "at "],
+];
+
+/** The one instant that the whole of `phrase` names, such as "tomorrow 9am" or "in 2h". It may be past. */
+export function parseMoment(phrase: string, now: number, zone: string): number | undefined {
+  const text = RESPELLINGS.reduce(
+    (result, [pattern, replacement]) => result.replace(pattern, replacement),
+    // Without "in", 1h30 is a time of day.
+    phrase.toLowerCase().replace(/^(in \d+h\d\d)$/, "$1m"),
+  );
+  if (/^(on )?the \d\d?(st|nd|rd|th)\b/.test(text)) {
+    const monthly = parseRecurrence(`every month ${text}`);
+    if (monthly) return firstOccurrence(monthly, now, zone);
+  }
+  const today = localTime(now, zone);
+  const offset = today.day * (DAY / MINUTE) + today.minute - Math.floor(now / MINUTE);
+  const [result] = casual.parse(text, { instant: new Date(now), timezone: offset }, { forwardDate: true });
+  // "For 10 minutes" and "9 - 5" say how long, and not when.
+  if (!result || result.end || text.startsWith("for ")) return undefined;
+  if (!/^((on|at|by|this|the) )*$/.test(text.slice(0, result.index)) || !text.endsWith(result.text)) {
+    return undefined;
+  }
+  refuseAmbiguousDate(text);
+
+  const { start } = result;
+  if (start.isCertain("timezoneOffset")) return start.date().getTime();
+  // chrono knows one offset and no zone, so only its wall clock holds across a clock change.
+  const minute = timeOfDay(start, text);
+  const dated =
+    start.isCertain("day") || start.isCertain("weekday") || start.tags().has("result/relativeDate");
+  if (!dated) return minute === undefined ? undefined : nextTimeOfDay(now, minute, zone);
+  const day = Date.UTC(start.get("year") ?? 0, (start.get("month") ?? 1) - 1, start.get("day") ?? 1) / DAY;
+  const at = instantOf(day, minute ?? DEFAULT_TIME, zone);
+  return at <= now && !start.isCertain("day") ? instantOf(day + 7, minute ?? DEFAULT_TIME, zone) : at;
+}
+
+function timeOfDay(start: ParsedComponents, text: string): TimeOfDay | undefined {
+  const minute = (start.get("hour") ?? 0) * 60 + (start.get("minute") ?? 0);
+  const part = /morning|afternoon|evening|(?<!mid)night/.exec(text)?.[0];
+  if (!start.isCertain("hour")) {
+    if (part) return DAY_PARTS[part];
+    return text.startsWith("in ") ? minute : undefined;
+  }
+  // "Friday at midnight" is the end of Friday.
+  if (text.includes("midnight") && /^(?!(at )?midnight$)/.test(text)) return DAY / MINUTE - 1;
+  const bareHour = /\bat (\d)(?= |$)(?! [ap]\.?m)/.exec(text)?.[1] ?? "";
+  return !part && meansAfternoon(bareHour) && minute < 12 * 60 ? minute + 12 * 60 : minute;
+}
+
+function refuseAmbiguousDate(text: string): void {
+  const [date, first, second] = /(?<=^| )(\d\d?)(?:\/|[.-](?=\d\d?[.-]))(\d\d?)\S*/.exec(text) ?? [];
+  if (date && Number(first) !== Number(second) && Math.max(Number(first), Number(second)) <= 12) {
+    throw new Refusal("invalid", `${date} could be either of two dates. Name the month, as in 3 April.`);
+  }
+}
