@@ -1,0 +1,68 @@
+import { randomBytes } from "node:crypto";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Child } from "./child.ts";
+import { homeserverConfig, type SynapseOptions } from "./config.ts";
+import { freePort } from "./free-port.ts";
+import { findSynapse } from "./install.ts";
+
+const LOGGING = {
+  version: 1,
+  handlers: { console: { class: "logging.StreamHandler" } },
+  root: { level: "WARNING", handlers: ["console"] },
+};
+
+/** A real Synapse with its data in a temporary folder. */
+export class Synapse {
+  #child: Child | undefined;
+
+  private constructor(
+    readonly url: string,
+    readonly folder: string,
+  ) {}
+
+  static async start(options: SynapseOptions = {}): Promise<Synapse> {
+    const folder = await mkdtemp(join(tmpdir(), "nudgeloop-synapse-"));
+    const port = await freePort();
+    const config = {
+      log_config: join(folder, "logging.yaml"),
+      macaroon_secret_key: randomBytes(16).toString("hex"),
+      ...homeserverConfig(folder, port, options),
+    };
+    // JSON is YAML.
+    await writeFile(join(folder, "homeserver.yaml"), JSON.stringify(config));
+    await writeFile(config.log_config, JSON.stringify(LOGGING));
+    await writeFile(join(folder, "signing.key"), `ed25519 a_1 ${randomBytes(32).toString("base64")}\n`);
+    const synapse = new Synapse(`http://127.0.0.1:${port}`, folder);
+    await synapse.resume();
+    return synapse;
+  }
+
+  /** Its warnings and errors since it last started. */
+  get log(): string {
+    return this.#child?.output ?? "";
+  }
+
+  /** An outage: the data and the port stay for `resume`. */
+  async stop(): Promise<void> {
+    await this.#child?.end("SIGTERM");
+  }
+
+  async resume(): Promise<void> {
+    const { file, args, env } = await findSynapse();
+    this.#child = new Child(file, [...args, "-c", "homeserver.yaml"], { cwd: this.folder, env });
+    await this.#child.answers(`${this.url}/_matrix/client/versions`);
+  }
+
+  async restart(): Promise<void> {
+    await this.stop();
+    await this.resume();
+  }
+
+  /** Ends it and deletes its data. */
+  async close(): Promise<void> {
+    await this.#child?.end("SIGKILL");
+    await rm(this.folder, { recursive: true, force: true });
+  }
+}

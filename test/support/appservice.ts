@@ -1,0 +1,44 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { freePort } from "../../scripts/synapse/free-port.ts";
+import { unique, userIdOf } from "./homeserver.ts";
+
+export interface Appservice {
+  userId: `@${string}`;
+  /** The registration file, for Synapse's `registrations` and for the bot. */
+  path: string;
+  url: string;
+  asToken: string;
+  hsToken: string;
+}
+
+const folder = mkdtempSync(join(tmpdir(), "nudgeloop-registrations-"));
+process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+
+/**
+ * Writes a registration. Synapse reads registrations only at its start, so this comes first.
+ * With `asSender` the bot is the `sender_localpart` user, whom Synapse does not let sync.
+ */
+export async function createAppservice({ asSender = false } = {}): Promise<Appservice> {
+  const localpart = unique("nudgeloop");
+  const appservice = {
+    userId: userIdOf(localpart),
+    path: join(folder, `${localpart}.yaml`),
+    url: `http://127.0.0.1:${await freePort()}`,
+    asToken: unique("token-of-the-appservice"),
+    hsToken: unique("token-of-the-homeserver"),
+  };
+  const registration = {
+    id: localpart,
+    url: appservice.url,
+    as_token: appservice.asToken,
+    hs_token: appservice.hsToken,
+    sender_localpart: asSender ? localpart : `${localpart}-service`,
+    rate_limited: false,
+    namespaces: { users: [{ exclusive: true, regex: appservice.userId }], aliases: [], rooms: [] },
+    ...(asSender && { receive_ephemeral: true, "org.matrix.msc3202": true }),
+  };
+  writeFileSync(appservice.path, JSON.stringify(registration));
+  return appservice;
+}
