@@ -6,7 +6,7 @@ import { escapeMarkdown } from "../base/text.ts";
 import type { Db } from "../db/db.ts";
 import type { Preferences } from "../gate/preferences.ts";
 import type { MatrixEvent } from "../matrix/events.ts";
-import type { Draft } from "./draft.ts";
+import type { Draft } from "./nudge.ts";
 import { nextOccurrence, type Recurrence } from "./recurrence.ts";
 import type { ReminderRequest } from "./when.ts";
 

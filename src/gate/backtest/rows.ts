@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { actionClass } from "../../base/action-class.ts";
+import { readJsonLines } from "../../base/json-lines.ts";
+import { formatTimeOfDay } from "../../base/local-time.ts";
+import { OUTCOMES, type Outcome } from "../../base/outcome.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { timestamp } from "../../base/timestamp.ts";
+
+export interface Row {
+  /** Its place in the file, from 0. */
+  index: number;
+  at: number;
+  recipient: string;
+  actionClass: string;
+  outcome: Outcome;
+  /** A fixed offset, such as `-04:00`. */
+  zone: string;
+}
+
+const line = z.object({
+  at: timestamp,
+  recipient: z.union([z.string().trim().min(1), z.int()], "expected a name or an id").transform(String),
+  action_class: actionClass,
+  outcome: z.string().trim().toLowerCase().pipe(z.enum(OUTCOMES)),
+  utc_offset_minutes: z.coerce
+    .number()
+    .int()
+    .min(-12 * 60)
+    .max(14 * 60)
+    .nullish(),
+});
+
+/** The rows of a history in time order, whatever their order in the file. */
+export function readRows(path: string): Row[] {
+  const rows = readJsonLines(path, line).map((row, index) => {
+    const offset = row.utc_offset_minutes ?? 0;
+    const zone = `${offset < 0 ? "-" : "+"}${formatTimeOfDay(Math.abs(offset))}`;
+    return {
+      index,
+      at: row.at,
+      recipient: row.recipient,
+      actionClass: row.action_class,
+      outcome: row.outcome,
+      zone,
+    };
+  });
+  if (rows.length === 0) {
+    throw new Refusal(
+      "invalid",
+      `${path} has no rows. Each line needs at, recipient, action_class and outcome.`,
+    );
+  }
+  return rows.sort((a, b) => a.at - b.at);
+}
