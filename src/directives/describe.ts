@@ -1,10 +1,10 @@
 import { formatTimeOfDay } from "../base/local-time.ts";
 import type { RuleEffect } from "../gate/rule.ts";
+import { WEEKDAYS } from "../nudges/recurrence.ts";
 import type { Habit, Rule } from "./directive.ts";
 
 export type Window = Extract<RuleEffect, { kind: "window" }>;
 
-export const DAY_NAMES = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 export const EVERY_DAY = [1, 2, 3, 4, 5, 6, 7];
 
 /** The rule in plain text. */
@@ -39,7 +39,7 @@ export function describeWindow({ from, until, weekdays }: Window): string {
 function describeDays(weekdays: number[]): string {
   if (weekdays.join("") === "12345") return "weekdays";
   if (weekdays.join("") === "67") return "weekends";
-  return weekdays.map((day) => DAY_NAMES[day - 1]).join(", ");
+  return weekdays.map((day) => WEEKDAYS[day - 1]).join(", ");
 }
 
 /** What follows from the rule, in plain text, for the person who is about to live with it. */

@@ -23,6 +23,14 @@ CREATE TABLE proposal_messages (
 CREATE INDEX proposal_messages_due ON proposal_messages (due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX proposal_messages_by_recipient ON proposal_messages (recipient, queued_at);
 
+CREATE TABLE held_classes (
+  recipient    TEXT NOT NULL,
+  action_class TEXT NOT NULL,
+  nudges       INTEGER NOT NULL,
+  last_at      INTEGER NOT NULL,
+  PRIMARY KEY (recipient, action_class)
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE tool_sequences (
   id    INTEGER PRIMARY KEY,
   token TEXT NOT NULL,

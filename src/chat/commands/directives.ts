@@ -1,0 +1,143 @@
+import type { Clock } from "../../base/clock.ts";
+import { parseOrRefuse } from "../../base/parse.ts";
+import { Refusal } from "../../base/refusal.ts";
+import type { Decision } from "../../directives/decisions.ts";
+import type { Directive, Rule } from "../../directives/directive.ts";
+import type { Directives } from "../../directives/directives.ts";
+import { ruleText } from "../../directives/inputs.ts";
+import { paragraphs, renderDecision } from "../../directives/render.ts";
+import { looksLikeNudgeRule, parseNudgeRule } from "../../directives/words.ts";
+import type { Preferences } from "../../gate/preferences.ts";
+import type { Outbox } from "../../matrix/outbox.ts";
+import type { Answer, Command, Invocation } from "../command.ts";
+import { renderDetails, renderList, type Section } from "./directives-view.ts";
+
+interface Dependencies {
+  directives: Directives;
+  outbox: Pick<Outbox, "enqueue">;
+  preferences: Pick<Preferences, "zone">;
+  clock: Clock;
+}
+
+const NOTHING = {
+  rules: "No rules or proposals yet. Add a rule with `!directives add mute <class>`.",
+  proposals: "No proposals are waiting. I make one when ratings or tool sequences show a clear pattern.",
+};
+
+export function directivesCommand(deps: Dependencies): Command {
+  const { directives, preferences, clock } = deps;
+  return {
+    name: "directives",
+    summary: "see, accept and write rules",
+    usage: [
+      ["!directives", "list rules and proposals"],
+      ["!directives proposals", "list only proposals"],
+      ["!directives propose", "look for new patterns now"],
+      ["!directives show <id>", "the evidence, and who decided what"],
+      ["!directives accept <id>", "make a proposal a rule"],
+      ["!directives reject <id>", "turn a proposal down for good"],
+      ["!directives remove <id>", "end a rule"],
+      ["!directives add mute weather", "drop a class; add “even when urgent” to drop those too"],
+      ["!directives add digest weather", "keep a class for the digest"],
+      ["!directives add send weather only 9-17 on weekdays", "hold a class at other times"],
+      ["!directives add always send weather", "never hold a class for its ratings or the budget"],
+      ["!directives add room mute weather", "any of those for this room (moderators)"],
+      ["!directives add agents <text>", "put a rule in every agent's prompt (admins)"],
+    ],
+    run(call) {
+      const [action = "list"] = call.words;
+      switch (action) {
+        case "list":
+          return list(deps, call, "rules");
+        case "proposals":
+          return list(deps, call, "proposals");
+        case "propose":
+          directives.mineNow(call.sender);
+          directives.mineNow(call.room);
+          if (call.role === "admin") directives.mineAgentsNow();
+          return list(deps, call, "proposals");
+        case "show": {
+          const directive = find(directives, call);
+          const zone = preferences.zone(call.sender, call.room);
+          return about(directive, call, renderDetails(directive, zone, clock()));
+        }
+        case "accept":
+          return confirm(directives.decisions.accept(find(directives, call), call.sender), call);
+        case "reject":
+        case "remove":
+          return confirm(directives.decisions.reject(find(directives, call), call.sender), call);
+        case "add":
+          return confirm(directives.decisions.add(readRule(call), call.sender), call);
+        default:
+          throw new Refusal(
+            "invalid",
+            "After !directives, say proposals, propose, show, accept, reject, add or remove. !help directives has examples.",
+          );
+      }
+    },
+  };
+}
+
+/** A shared room sees its own directives, and the sender gets theirs in their DM. */
+function list({ directives, outbox }: Dependencies, call: Invocation, what: keyof typeof NOTHING): Answer {
+  const { store } = directives;
+  const render = (sections: Section[]): string => renderList(sections, what === "proposals");
+  const ofRoom = { audience: "this room", directives: store.ofRecipient(call.room) };
+  const own = [
+    { audience: "you", directives: store.ofRecipient(call.sender) },
+    { audience: "agents", directives: call.role === "admin" ? store.ofAllAgents() : [] },
+  ];
+  if (call.direct) return { markdown: render([...own, ofRoom]) || NOTHING[what], personal: true };
+  const markdown = render(own);
+  if (markdown) outbox.enqueue({ to: call.sender, priority: "answer", notify: false, markdown });
+  const shared = render([ofRoom]) || `This room has no ${what}.`;
+  return { markdown: paragraphs(shared, `Any ${what} of your own go to your DM.`) };
+}
+
+/** Someone else's directive gets the same answer as one that does not exist. */
+function find({ store, decisions }: Directives, { words, sender, room }: Invocation): Directive {
+  const [action, id, ...more] = words;
+  if (!id || more.length > 0) {
+    throw new Refusal("invalid", `Name one id, as in !directives ${action} k7m2x. !directives lists them.`);
+  }
+  const directive = store.byId(id.replace(/[`<>.]/g, ""));
+  if (directive && (isOfRoom(directive.rule, room) || decisions.mayDecide(sender, directive.rule))) {
+    return directive;
+  }
+  throw new Refusal("not_found", "I have no rule or proposal of yours with that id. !directives lists them.");
+}
+
+function readRule({ words, args, sender, room, role }: Invocation): Rule {
+  const [, audience] = words;
+  if (audience === "agents") return forAgents(args.replace(/^\S+\s+\S+/, ""));
+  const text = words.slice(audience === "room" ? 2 : 1).join(" ");
+  const parsed = parseNudgeRule(text);
+  if (parsed) return { kind: "nudge", recipient: audience === "room" ? room : sender, ...parsed };
+  if (role === "admin" && text && audience !== "room" && !looksLikeNudgeRule(text)) {
+    return forAgents(args.replace(/^\S+/, ""));
+  }
+  throw new Refusal(
+    "invalid",
+    "I can't read that as a rule. Try “mute weather”, “digest weather”, “always send weather” or " +
+      "“send weather only 9-17 on weekdays”, and put a class with spaces in quotes. " +
+      (role === "admin"
+        ? "For agents, use !directives add agents <text>."
+        : "Only admins add rules for agents."),
+  );
+}
+
+function forAgents(text: string): Rule {
+  return { kind: "text", text: parseOrRefuse(ruleText, text, "The rule") };
+}
+
+function confirm(decision: Decision, call: Invocation): Answer {
+  return about(decision.directive, call, renderDecision(decision));
+}
+
+function about({ rule }: Directive, { room }: Invocation, markdown: string): Answer {
+  return { markdown, personal: !isOfRoom(rule, room) };
+}
+
+function isOfRoom(rule: Rule, room: string): boolean {
+  return rule.kind === "nudge" && rule.recipient === room;
+}

@@ -1,0 +1,32 @@
+import { count } from "../base/text.ts";
+import { print, sharedOptions, subcommand } from "./subcommand.ts";
+
+export const mineCommand = subcommand("mine", "find rules in a file of agents' tool sequences")
+  .argument("<file>", 'JSON Lines of {"actor": "…", "tools": ["…", "…"]}')
+  .action(async (file: string) => {
+    const { readJsonLines } = await import("../base/json-lines.ts");
+    const { describeHabit } = await import("../directives/describe.ts");
+    const { habitJson } = await import("../directives/habit-json.ts");
+    const { toolSequence, whyUnusable } = await import("../directives/inputs.ts");
+    const { SequenceMiner } = await import("../directives/sequence-miner.ts");
+
+    const rows = readJsonLines(file, toolSequence);
+    const usable = rows.filter((row) => !whyUnusable(row));
+    const turns = new Map<string, string[][]>(usable.map(({ actor }) => [actor, []]));
+    for (const { actor, tools } of usable) turns.get(actor)?.push(tools);
+    const found = [...turns].flatMap(([actor, sequences]) =>
+      new SequenceMiner(sequences).habits().map((habit) => ({ actor, habit })),
+    );
+
+    const rules = found.map(({ actor, habit }) => ({ actor, ...habitJson(habit) }));
+    const skipped = rows.length - usable.length;
+    print(sharedOptions(mineCommand), { rules }, () =>
+      [
+        ...found.map(({ actor, habit }) => `${actor}: ${describeHabit(habit)}`),
+        `${count(rules.length, "rule")} from ${count(usable.length, "sequence")} of ${count(turns.size, "actor")}.`,
+        ...(skipped > 0
+          ? [`Skipped ${count(skipped, "turn")} that failed or had fewer than two tools.`]
+          : []),
+      ].join("\n"),
+    );
+  });

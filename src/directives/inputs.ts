@@ -1,0 +1,37 @@
+import { z } from "zod";
+
+/** An admin must see all that they approve. The two joiners stay, as scripts and emoji need them. */
+const INVISIBLE = /(?![\u200c\u200d])[\p{Cc}\p{Cf}]/gu;
+
+/** Text bound for a prompt, made one visible line so that it cannot start an item or a section of its own. */
+function line(maxLength: number): z.ZodString {
+  return z
+    .string()
+    .overwrite((text) => text.replace(/\s/g, " ").replace(INVISIBLE, "").replace(/ +/g, " ").trim())
+    .min(1, "must not be empty")
+    .max(maxLength, `must be at most ${maxLength} characters`);
+}
+
+export const actorName = line(100);
+export const ruleText = line(500);
+export const rationale = line(1000);
+
+export const toolSequence = z.object({
+  actor: actorName.describe("The agent's own stable name."),
+  tools: z
+    .array(line(120))
+    .max(1000)
+    .describe("The tools of one turn, in order. A name may carry a qualifier: `run_command:git commit`."),
+  success: z
+    .boolean()
+    .default(true)
+    .describe("False if the turn failed, so that nothing is learned from it."),
+});
+
+export type ToolSequence = z.output<typeof toolSequence>;
+
+/** Why the miner has no use for a turn, or undefined if it has. */
+export function whyUnusable({ tools, success }: ToolSequence): string | undefined {
+  if (!success) return "Only successful turns are learned from.";
+  return tools.length < 2 ? "A sequence needs two tools or more." : undefined;
+}

@@ -1,0 +1,146 @@
+import { type Clock, DAY, MINUTE } from "../base/clock.ts";
+import { type EventId, isRoomId, type Recipient, type UserId } from "../base/ids.ts";
+import { VERDICT_EMOJI, type Verdict } from "../base/outcome.ts";
+import type { Config } from "../config/schema.ts";
+import type { Db } from "../db/db.ts";
+import { createClassifier, verdictOfKey } from "../feedback/classify.ts";
+import type { Preferences } from "../gate/preferences.ts";
+import type { MatrixEvent } from "../matrix/events.ts";
+import type { Outbox } from "../matrix/outbox.ts";
+import type { Decisions } from "./decisions.ts";
+import type { Directive } from "./directive.ts";
+import { renderDecision, renderProposal } from "./render.ts";
+import type { DirectiveStore } from "./store.ts";
+
+const REF = "proposal:";
+const BATCH = 20;
+
+interface Dependencies {
+  db: Db;
+  clock: Clock;
+  config: Pick<Config, "admins" | "feedback">;
+  store: DirectiveStore;
+  decisions: Decisions;
+  outbox: Pick<Outbox, "enqueue" | "cancel">;
+  preferences: Pick<Preferences, "quietUntil">;
+}
+
+/** Puts each proposal to the person concerned, once, and takes their 👍 or 👎 on it. */
+export class ProposalMessages {
+  readonly #deps: Dependencies;
+  readonly #classify: (text: string) => Verdict | undefined;
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps;
+    this.#classify = createClassifier(deps.config.feedback.words);
+  }
+
+  schedule({ id, rule }: Directive): void {
+    const { db, clock, config } = this.#deps;
+    db.sql(
+      `INSERT INTO proposal_messages (directive, recipient, due_at) VALUES (?, ?, ?)
+       ON CONFLICT (directive) DO UPDATE SET due_at = excluded.due_at WHERE queued_at IS NULL`,
+    ).run(id, rule.kind === "nudge" ? rule.recipient : config.admins[0], clock());
+  }
+
+  /** Takes the message back if it has not left yet. */
+  recall(id: string): void {
+    if (this.#deps.outbox.cancel(REF + id)) this.#reschedule(id, null);
+  }
+
+  runDue(): void {
+    const now = this.#deps.clock();
+    const due = this.#deps.db
+      .sql<{ directive: string; recipient: Recipient }>(
+        `SELECT directive, recipient FROM proposal_messages WHERE due_at <= ? ORDER BY due_at, rowid LIMIT ${BATCH}`,
+      )
+      .all(now);
+    for (const { directive: id, recipient } of due) {
+      const directive = this.#deps.store.byId(id);
+      if (directive?.status === "pending") this.#offer(directive, recipient, now);
+      else this.#reschedule(id, null);
+    }
+  }
+
+  handle(event: MatrixEvent): void {
+    const { db, clock } = this.#deps;
+    if (event.kind === "reaction") this.#answer(event.sender, event.target, verdictOfKey(event.key));
+    else if (event.kind === "message" && !event.notice) {
+      const target = event.replyTo ?? event.thread;
+      if (target) this.#answer(event.sender, target, this.#classify(event.text));
+    } else if (event.kind === "delivered" && event.ref.startsWith(REF)) {
+      db.sql("UPDATE proposal_messages SET event_id = ?, queued_at = ? WHERE directive = ?").run(
+        event.id,
+        clock(),
+        event.ref.slice(REF.length),
+      );
+    } else if (event.kind === "failed" && event.ref.startsWith(REF) && event.expired) {
+      this.#reschedule(event.ref.slice(REF.length), clock());
+    } else if (event.kind === "upgraded") {
+      db.sql("UPDATE proposal_messages SET recipient = ? WHERE recipient = ?").run(event.to, event.from);
+    }
+  }
+
+  #offer(directive: Directive, to: Recipient, now: number): void {
+    const { db, config, outbox, preferences } = this.#deps;
+    // The admins may have changed since it was scheduled, and agents' rules are for an admin's eyes.
+    const recipient = directive.rule.kind === "nudge" ? to : (config.admins[0] ?? to);
+    const last = db
+      .sql<{ at: number | null }>("SELECT max(queued_at) AS at FROM proposal_messages WHERE recipient = ?")
+      .get(recipient)?.at;
+    const quietAt = (at: number): number | undefined => preferences.quietUntil(recipient, undefined, at);
+    const notBefore = last && now < last + DAY ? last + DAY : quietAt(now);
+    if (notBefore) {
+      this.#reschedule(directive.id, notBefore);
+      return;
+    }
+    outbox.enqueue({
+      to: recipient,
+      priority: "normal",
+      notify: true,
+      markdown: renderProposal(directive),
+      tapTargets: [VERDICT_EMOJI.accepted, VERDICT_EMOJI.dismissed],
+      ref: REF + directive.id,
+      // An outage must not carry it into quiet hours. When it expires, it is scheduled again.
+      expiresAt: now + 15 * MINUTE,
+    });
+    db.sql(
+      "UPDATE proposal_messages SET recipient = ?, due_at = NULL, queued_at = ? WHERE directive = ?",
+    ).run(recipient, now, directive.id);
+  }
+
+  #reschedule(id: string, dueAt: number | null): void {
+    this.#deps.db
+      .sql("UPDATE proposal_messages SET due_at = ?, queued_at = NULL WHERE directive = ?")
+      .run(dueAt, id);
+  }
+
+  #answer(sender: UserId, target: EventId, verdict: Verdict | undefined): void {
+    if (verdict !== "accepted" && verdict !== "dismissed") return;
+    const { db, store, decisions, outbox } = this.#deps;
+    const message = db
+      .sql<{ directive: string; recipient: Recipient }>(
+        "SELECT directive, recipient FROM proposal_messages WHERE event_id = ?",
+      )
+      .get(target);
+    const directive = message && store.byId(message.directive);
+    if (!directive || !decisions.mayDecide(sender, directive.rule)) return;
+    // A personal proposal is put to one person, even if their DM has since gained an admin.
+    if (directive.rule.kind === "nudge" && !isRoomId(message.recipient) && sender !== message.recipient)
+      return;
+    const accepts = verdict === "accepted";
+    if (directive.status === (accepts ? "accepted" : "rejected")) return;
+    const markdown =
+      directive.status === "pending"
+        ? renderDecision(accepts ? decisions.accept(directive, sender) : decisions.reject(directive, sender))
+        : renderTooLate(directive);
+    const to = isRoomId(message.recipient) ? message.recipient : sender;
+    outbox.enqueue({ to, priority: "answer", notify: false, markdown });
+  }
+}
+
+function renderTooLate({ id, status }: Directive): string {
+  if (status === "withdrawn") return `I withdrew \`${id}\` when its evidence faded, so nothing has changed.`;
+  const undo = status === "accepted" ? "remove" : "accept";
+  return `\`${id}\` is already ${status}. To change that, use \`!directives ${undo} ${id}\`.`;
+}

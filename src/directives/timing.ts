@@ -1,0 +1,92 @@
+import type { LocalTime } from "../base/local-time.ts";
+import { EVERY_DAY, type Window } from "./describe.ts";
+import { logLikelihood, share, sum, type Tally } from "./statistics.ts";
+
+/** How a nudge went down, and when it came. */
+export interface Sample extends LocalTime {
+  liked: boolean;
+}
+
+export interface Timing {
+  window: Window;
+  /** How many times better a habit of timing explains the samples than the best constant rate does. */
+  ratio: number;
+}
+
+/** The chance of a 👍 at the good times and at the bad ones, for a keen answerer and for a sparing one. */
+const HABITS: [good: number, bad: number][] = [
+  [0.88, 0.12],
+  [0.6, 0.08],
+];
+/** Habits of the hour are taken to be commoner than habits of the day. */
+const HOURS_WEIGHT = 0.8;
+
+/** The hours or days at which a class is liked, if the samples come from more than one. */
+export function findTiming(samples: Sample[]): Timing | undefined {
+  const hours = bestRun(samples, 24, ({ minute }) => Math.floor(minute / 60));
+  const days = bestRun(samples, 7, ({ weekday }) => weekday - 1);
+  const [byHour, byDay] = [HOURS_WEIGHT * (hours?.ratio ?? 0), (1 - HOURS_WEIGHT) * (days?.ratio ?? 0)];
+  const window = byHour >= byDay ? hours && hoursWindow(hours) : days && daysWindow(days);
+  return window && { window, ratio: byHour + byDay };
+}
+
+export function isInside({ from, until, weekdays }: Window, { minute, weekday }: LocalTime): boolean {
+  const inHours = from < until ? minute >= from && minute < until : minute >= from || minute < until;
+  return inHours && weekdays.includes(weekday);
+}
+
+export function likes(samples: { liked: boolean }[]): Tally {
+  return { hits: samples.filter(({ liked }) => liked).length, of: samples.length };
+}
+
+/** The slots of a cycle that have samples, split into a run of good ones and the rest, each in order. */
+interface Split {
+  good: number[];
+  bad: number[];
+  ratio: number;
+}
+
+/** Tries every run of slots on the cycle. The ratio is the mean over all of them, which pays for the search. */
+function bestRun(samples: Sample[], size: number, slotOf: (sample: Sample) => number): Split | undefined {
+  const tallies = Array.from({ length: size }, (_, slot) => likes(samples.filter((s) => slotOf(s) === slot)));
+  const all = likes(samples);
+  const constant = logLikelihood(all, share(all));
+  const runs: { start: number; length: number; ratio: number }[] = [];
+  for (let start = 0; start < size; start++) {
+    const inside = { hits: 0, of: 0 };
+    for (let length = 1; length < size; length++) {
+      const { hits = 0, of = 0 } = tallies[(start + length - 1) % size] ?? {};
+      inside.hits += hits;
+      inside.of += of;
+      if (inside.of === 0 || inside.of === all.of) continue;
+      const outside = { hits: all.hits - inside.hits, of: all.of - inside.of };
+      const ratios = HABITS.map(([good, bad]) =>
+        Math.exp(logLikelihood(inside, good) + logLikelihood(outside, bad) - constant),
+      );
+      runs.push({ start, length, ratio: sum(ratios) / ratios.length });
+    }
+  }
+  if (runs.length === 0) return undefined;
+  const { start, length } = runs.reduce((best, run) => (run.ratio > best.ratio ? run : best));
+  const slots = tallies.map((_, step) => (start + step) % size);
+  const used = (slot: number): boolean => Boolean(tallies[slot]?.of);
+  return {
+    good: slots.slice(0, length).filter(used),
+    bad: slots.slice(length).filter(used),
+    ratio: sum(runs.map(({ ratio }) => ratio)) / runs.length,
+  };
+}
+
+/**
+ * Held nudges arrive when the window opens, so it opens at an hour that is known to be good. It stays open
+ * until the next bad hour, but runs into the night only as far as there is evidence for that.
+ */
+function hoursWindow({ good, bad }: Split): Window {
+  const [first = 0, last = 0, nextBad = 0] = [good[0], good.at(-1), bad[0]];
+  const until = last < first ? last + 1 : nextBad > last ? nextBad : 0;
+  return { kind: "window", from: first * 60, until: until * 60, weekdays: EVERY_DAY };
+}
+
+function daysWindow({ bad }: Split): Window {
+  return { kind: "window", from: 0, until: 0, weekdays: EVERY_DAY.filter((day) => !bad.includes(day - 1)) };
+}

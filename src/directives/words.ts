@@ -1,0 +1,80 @@
+import { actionClass } from "../base/action-class.ts";
+import { parseTimeOfDay } from "../base/local-time.ts";
+import type { DailySpan } from "../gate/daily-span.ts";
+import type { RuleEffect } from "../gate/rule.ts";
+import { parseRecurrence } from "../nudges/recurrence-parser.ts";
+import { EVERY_DAY, type Window } from "./describe.ts";
+import type { NudgeRule } from "./directive.ts";
+
+const MAX_LENGTH = 200;
+const HALF_DAY = 12 * 60;
+
+const CLASS = `(?:the )?(?<name>"[^"]+"|[^\\s",]+)(?: nudges)?`;
+const TIME = String.raw`\d\d?(?:[:.]\d\d)?(?: ?[ap]m)?`;
+const SPAN = new RegExp(`(?:(?:from|between) )?(${TIME}) ?(?:-|to|until|till|and) ?(${TIME})`);
+const OPEN_SPAN = new RegExp(`(after|from|before|until|till) (${TIME})`);
+
+type Form = [pattern: string, read: (rest: string) => RuleEffect | undefined];
+
+const FORMS: Form[] = [
+  [`(?:mute|never send) ${CLASS}`, () => ({ kind: "mute", includesUrgent: false })],
+  [
+    `(?:mute|never send) ${CLASS},? (?:even|including|also|and) (?:when |if )?urgent(?: ones| nudges)?(?: too)?`,
+    () => ({ kind: "mute", includesUrgent: true }),
+  ],
+  [`digest ${CLASS}`, () => ({ kind: "digest" })],
+  [`(?:put|send) ${CLASS} (?:in|into|to) (?:the |my )?digest`, () => ({ kind: "digest" })],
+  [`always (?:send )?${CLASS}`, () => ({ kind: "always" })],
+  [`(?:send )?${CLASS} only (?<rest>.+)`, readWindow],
+  [`(?:only send|send only|only|send) ${CLASS} (?<rest>.+)`, readWindow],
+  [`hold ${CLASS} (?:until|till) (?<rest>${TIME})`, (time) => readWindow(`after ${time}`)],
+];
+
+/** Reads a rule for the gate from lower-case words, such as "mute weather" or "send news only 9-17 on weekdays". */
+export function parseNudgeRule(words: string): Pick<NudgeRule, "actionClass" | "effect"> | undefined {
+  if (words.length > MAX_LENGTH) return undefined;
+  const text = words.replace(/[.!]$/, "");
+  for (const [pattern, read] of FORMS) {
+    const { name, rest = "" } = new RegExp(`^${pattern}$`).exec(text)?.groups ?? {};
+    const parsed = actionClass.safeParse(name?.replace(/^["'`](.+)["'`]$/, "$1"));
+    const effect = parsed.success && read(rest);
+    if (effect) return { actionClass: parsed.data, effect };
+  }
+  return undefined;
+}
+
+/** It was meant for the gate, whether or not it can be read, and must not end up in an agent's prompt. */
+export function looksLikeNudgeRule(words: string): boolean {
+  return /^(mute|digest|hold)\b|^always( send)?$|^(send )?\S+ only on |\bonly (\S+ ){0,2}((after|before|from|between) )?\d/.test(
+    words,
+  );
+}
+
+function readWindow(words: string): Window | undefined {
+  const text = words.replace(/\bnoon\b/g, "12:00").replace(/\bmidnight\b/g, "00:00");
+  const hours = SPAN.exec(text) ?? OPEN_SPAN.exec(text);
+  const span = hours ? readSpan(hours[1] ?? "", hours[2] ?? "") : { from: 0, until: 0 };
+  const days = text.replace(hours?.[0] ?? "", "").trim();
+  const weekdays = days === "" ? EVERY_DAY : readDays(days);
+  if (!span || !weekdays || (span.from === span.until && (hours || weekdays.length === 7))) return undefined;
+  return { kind: "window", ...span, weekdays };
+}
+
+function readSpan(first: string, second: string): DailySpan | undefined {
+  const time = parseTimeOfDay(second);
+  if (time === undefined) return undefined;
+  if (/^(after|from)$/.test(first)) return { from: time, until: 0 };
+  if (/^[a-z]/.test(first)) return { from: 0, until: time };
+  const from = parseTimeOfDay(first);
+  if (from === undefined) return undefined;
+  // "9-5" ends in the afternoon; "22-6" and "9:00-05:00" run through the night.
+  const endsAfternoon = /^[1-9]$/.test(second) && time < from && from <= HALF_DAY;
+  return { from, until: endsAfternoon ? time + HALF_DAY : time };
+}
+
+function readDays(text: string): number[] | undefined {
+  const recurrence = /\d|morning|noon|evening|night/.test(text)
+    ? undefined
+    : parseRecurrence(`every ${text}`);
+  return recurrence?.kind === "weekly" && recurrence.every === 1 ? recurrence.weekdays : undefined;
+}
