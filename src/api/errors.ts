@@ -47,10 +47,11 @@ function explainMalformed(error: unknown, request: FastifyRequest): Failure | un
   return { status, code: "invalid", message: "The request's URL, Content-Type or length is malformed." };
 }
 
-export function sendFailure(error: unknown, request: FastifyRequest, reply: FastifyReply, log: Log): void {
-  const { status, code, message } =
-    explainMalformed(error, request) ?? explainFailure(error, log, request.routeOptions.url);
+export function sendFailure(error: unknown, request: FastifyRequest, reply: FastifyReply, log: Log): Failure {
+  const failure = explainMalformed(error, request) ?? explainFailure(error, log, request.routeOptions.url);
+  const { status, code, message } = failure;
   if (status === STATUSES.unauthorized) reply.header("www-authenticate", "Bearer");
   if (status === STATUSES.unavailable) reply.header("retry-after", RETRY_AFTER_SECONDS);
   reply.code(status).send({ error: { code, message } });
+  return failure;
 }

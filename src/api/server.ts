@@ -1,4 +1,5 @@
 import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from "fastify";
+import type { Registry } from "prom-client";
 import { SECOND } from "../base/clock.ts";
 import type { Log } from "../base/log.ts";
 import { Refusal } from "../base/refusal.ts";
@@ -7,7 +8,10 @@ import { Tokens } from "./auth.ts";
 import { bodyText, jsonObject } from "./body.ts";
 import { Callers } from "./callers.ts";
 import { sendFailure } from "./errors.ts";
+import { hookRoutes } from "./hooks/routes.ts";
+import type { Webhooks } from "./hooks/webhooks.ts";
 import { mcpRoute } from "./mcp-route.ts";
+import type { Readings } from "./metrics.ts";
 import type { Operation } from "./operation.ts";
 
 const MAX_BODY_BYTES = 2 ** 20;
@@ -16,12 +20,15 @@ export interface ServerParts {
   config: Pick<Config, "http">;
   log: Log;
   operations: Operation[];
+  webhooks: Webhooks;
   health(): { healthy: boolean; problem?: string };
+  readings(): Readings;
 }
 
 /** Every HTTP door, not yet listening. Fastify's own log stays off, as it would print URLs that hold tokens. */
 export function createServer(parts: ServerParts): FastifyInstance {
-  const app = createApp(parts.log);
+  const failures: Record<string, number> = {};
+  const app = createApp(parts.log, failures);
   const tokens = new Tokens(parts.config.http.tokens);
   const callers = new Callers(app);
   const onRequest = tokens.guard();
@@ -41,7 +48,20 @@ export function createServer(parts: ServerParts): FastifyInstance {
   }
 
   mcpRoute(app, { ...parts, callers, onRequest });
+  hookRoutes(app, tokens, parts.webhooks);
 
+  // Loaded on first use, to keep the start quick.
+  let registry: Promise<Registry> | undefined;
+  app.get("/metrics", { onRequest }, async (_request, reply) => {
+    registry ??= import("./metrics.ts").then(({ createRegistry }) => createRegistry({ ...parts, failures }));
+    const metrics = await registry;
+    reply.type(metrics.contentType);
+    return metrics.metrics();
+  });
+  app.get("/openapi.json", { onRequest }, async () => {
+    const { openApiDocument } = await import("./openapi.ts");
+    return openApiDocument(parts.operations);
+  });
   app.get("/healthz", (_request, reply) => {
     const { healthy, problem } = parts.health();
     reply.code(healthy ? 200 : 503).send({ healthy, problem });
@@ -49,9 +69,11 @@ export function createServer(parts: ServerParts): FastifyInstance {
   return app;
 }
 
-function createApp(log: Log): FastifyInstance {
-  const fail = (error: unknown, request: FastifyRequest, reply: FastifyReply): void =>
-    sendFailure(error, request, reply, log);
+function createApp(log: Log, failures: Record<string, number>): FastifyInstance {
+  const fail = (error: unknown, request: FastifyRequest, reply: FastifyReply): void => {
+    const { code } = sendFailure(error, request, reply, log);
+    failures[code] = (failures[code] ?? 0) + 1;
+  };
   const app = fastify({
     bodyLimit: MAX_BODY_BYTES,
     // Bounds how long a request takes to arrive, and not how long its answer may wait.

@@ -1,6 +1,10 @@
 import { z } from "zod";
 import { address } from "../base/ids.ts";
 
+export const ntfyTopic = z
+  .string()
+  .regex(/^[\w-]{1,64}$/, "expected up to 64 letters, digits, dashes or underscores");
+
 const token = z.strictObject({
   name: z
     .string()
@@ -9,7 +13,7 @@ const token = z.strictObject({
   token: z.string().min(24).max(256).regex(/^\S+$/, "must not contain spaces"),
   default_to: address.optional().describe("The recipient for webhooks, which name none."),
   to: z.array(address).optional().describe("The only recipients that this token may nudge."),
-  topics: z.record(z.string(), address).default({}).describe("ntfy topics that go to another recipient."),
+  topics: z.record(ntfyTopic, address).default({}).describe("ntfy topics that go to another recipient."),
   scopes: z
     .array(z.enum(["admin"]))
     .default([])

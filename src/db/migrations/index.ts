@@ -5,6 +5,7 @@ import { gateTables } from "./004-gate.ts";
 import { directivesTables } from "./005-directives.ts";
 import { skillsTables } from "./006-skills.ts";
 import { alertsTables } from "./007-alerts.ts";
+import { countsTables } from "./008-counts.ts";
 
 /** `user_version` counts how many have run. A released migration never changes: add another. */
 export const MIGRATIONS: readonly string[] = [
@@ -15,4 +16,5 @@ export const MIGRATIONS: readonly string[] = [
   directivesTables,
   skillsTables,
   alertsTables,
+  countsTables,
 ];

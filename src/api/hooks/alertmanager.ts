@@ -1,0 +1,110 @@
+import { hash } from "node:crypto";
+import { z } from "zod";
+import { parseOrRefuse } from "../../base/parse.ts";
+import { count, shorten } from "../../base/text.ts";
+import type { Alert, AlertGroup } from "../../nudges/alerts.ts";
+import { bodyText, jsonObject } from "../body.ts";
+import { classFrom, type Format, optionalText } from "./format.ts";
+import { bold, clip, inline, join, link, ordinaryLine } from "./markup.ts";
+
+/** A group can hold thousands of alerts, and Alertmanager does not retry one that is refused for its size. */
+const BODY_LIMIT = 4 * 2 ** 20;
+const MAX_ALERTS = 5000;
+
+const pairs = z
+  .record(z.string(), optionalText)
+  .nullish()
+  .transform((given) => given ?? {});
+
+const alertFields = z.object({
+  status: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(["firing", "resolved"])),
+  labels: pairs,
+  annotations: pairs,
+  startsAt: optionalText,
+  fingerprint: optionalText,
+  generatorURL: optionalText,
+  // The rest are Grafana's.
+  silenceURL: optionalText,
+  dashboardURL: optionalText,
+  panelURL: optionalText,
+  values: pairs,
+});
+
+const envelope = z.object({
+  // The length first, so that too long a list is refused before its items are read.
+  alerts: z.array(z.unknown()).max(MAX_ALERTS).pipe(z.array(alertFields)),
+  truncatedAlerts: z.number().nullish(),
+  title: optionalText,
+  message: optionalText,
+});
+
+type AlertFields = z.output<typeof alertFields>;
+
+function identityOf({ fingerprint, labels, startsAt }: AlertFields): string {
+  // As an instant, since senders in different zones spell one moment differently.
+  const began = Date.parse(startsAt) || startsAt;
+  return hash("sha256", JSON.stringify([fingerprint || Object.entries(labels).sort(), began]), "base64");
+}
+
+/** Labels such as `__alert_rule_uid__` are the sender's own. */
+function listPairs(values: Record<string, string>): string {
+  const shown = Object.entries(values).filter(([name]) => name !== "alertname" && !name.startsWith("__"));
+  return shorten(shown.map(([name, value]) => `${name}=${value}`).join(", "), 300);
+}
+
+function lineOf({ annotations, labels, values, ...urls }: AlertFields): string {
+  const { summary = "", description = annotations.message ?? "", runbook_url = "" } = annotations;
+  const facts = join([listPairs(labels), listPairs(values)], "; ");
+  const words = join([...new Set([shorten(summary, 300), shorten(description, 1000)])], " — ");
+  const links = [
+    link("Runbook", runbook_url),
+    link("Dashboard", urls.panelURL || urls.dashboardURL),
+    link("Source", urls.generatorURL),
+    link("Silence", urls.silenceURL),
+  ];
+  const text = words && facts ? `${words} (${facts})` : words || facts;
+  return ordinaryLine(join([inline(text), ...links], " · "));
+}
+
+function alertOf(fields: AlertFields): Alert {
+  const name = shorten(fields.labels.alertname?.trim() || "Alert", 100);
+  return {
+    identity: identityOf(fields),
+    name,
+    actionClass: classFrom(name) ?? "alert",
+    line: lineOf(fields),
+    resolved: fields.status === "resolved",
+    urgent: (fields.labels.severity?.trim().toLowerCase() || "critical") === "critical",
+  };
+}
+
+function read(body: unknown): AlertGroup {
+  const { alerts, truncatedAlerts, title, message } = parseOrRefuse(envelope, jsonObject(bodyText(body)));
+  // Grafana's stock title and message only restate the alerts. Anything else is someone's own template.
+  const remarks = [
+    /^\[(FIRING|RESOLVED)/.test(title) ? "" : bold(inline(title)),
+    /^\s*\*\*(Firing|Resolved)\*\*/.test(message) ? "" : clip(message),
+    truncatedAlerts ? `The sender left out ${count(truncatedAlerts, "more alert")}.` : "",
+  ];
+  return { alerts: alerts.map(alertOf), remark: join(remarks, "\n\n") };
+}
+
+export const alertmanager: Format = {
+  name: "alertmanager",
+  description: "Prometheus Alertmanager's webhook receiver, version 4.",
+  status: 200,
+  bodyLimit: BODY_LIMIT,
+  async receive({ body }, inbox): Promise<object> {
+    await inbox.alert(read(body));
+    return { ok: true };
+  },
+};
+
+export const grafana: Format = {
+  ...alertmanager,
+  name: "grafana",
+  description: "Grafana Alerting's webhook contact point, which extends Alertmanager's.",
+};

@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { parseOrRefuse } from "../../base/parse.ts";
+import { bodyText, isJsonObject, parseJson } from "../body.ts";
+import { classFrom, type Format, type HookRequest, type Message, optionalText } from "./format.ts";
+import { bold, clip, codeBlock, inline, join, plain } from "./markup.ts";
+
+/** Indenting costs the square of the nesting, so longer JSON is shown as it came. */
+const MAX_INDENTED_LENGTH = 2000;
+
+const payload = z.object({ text: optionalText, html: optionalText, username: optionalText });
+
+async function read({ body, headers }: HookRequest): Promise<Message> {
+  const raw = bodyText(body).trim();
+  if (!raw.startsWith("{") && !/json/i.test(headers["content-type"] ?? "")) {
+    const form = new URLSearchParams(raw);
+    return form.has("text") ? readFields(Object.fromEntries(form)) : { text: plain(raw) };
+  }
+  const json = parseJson(raw);
+  if (isJsonObject(json) && [json.text, json.html].some((field) => typeof field === "string"))
+    return readFields(json);
+  return { text: codeBlock(raw.length > MAX_INDENTED_LENGTH ? raw : JSON.stringify(json, null, 2), "json") };
+}
+
+async function readFields(fields: object): Promise<Message> {
+  const { text, html, username } = parseOrRefuse(payload, fields);
+  const formatted = html && (await import("./html.ts")).htmlToMarkdown(html);
+  const content = formatted || clip(text) || (formatted === undefined ? codeBlock(html, "html") : "");
+  return {
+    text: content.trim() && join([bold(inline(username)), content], "\n\n"),
+    actionClass: classFrom(username),
+  };
+}
+
+export const generic: Format = {
+  name: "generic",
+  description: "Hookshot's generic webhook: `text`, `html` and `username`. Any other body is shown as it is.",
+  status: 202,
+  async receive(request, inbox): Promise<object> {
+    await inbox.send(await read(request));
+    return { ok: true };
+  },
+};

@@ -1,0 +1,64 @@
+import { escapeMarkdown } from "../../base/text.ts";
+import { MAX_TEXT_BYTES } from "../../nudges/nudge.ts";
+
+const BARE_URL = /(https?:\/\/[^\s<>"]*[^\s<>".,:;!?')\]])/;
+const MAX_URL_LENGTH = 2000;
+
+/** Drops what cannot fit in a message anyway, before any work is spent on it. */
+export function clip(text: string): string {
+  return text.slice(0, MAX_TEXT_BYTES + 1);
+}
+
+/** Plain text as Markdown within one line. Its URLs stay whole, which escaping would break. */
+export function inline(text: string): string {
+  return clip(text)
+    .split(BARE_URL)
+    .map((part, index) => (index % 2 === 1 ? `<${part}>` : escapeMarkdown(part)))
+    .join("");
+}
+
+/** Keeps a line from opening a list or underlining a heading. */
+export function ordinaryLine(markdown: string): string {
+  return markdown.trim().replace(/^[-+=]|(?<=^\d{1,9})[.)](?= |$)/, "\\$&");
+}
+
+/** Plain text as Markdown that reads the same, line for line. */
+export function plain(text: string): string {
+  const lines = clip(text).split(/\r\n?|\n/);
+  return lines.map((line) => ordinaryLine(inline(line))).join("\n");
+}
+
+export function bold(markdown: string): string {
+  return markdown.trim() && `**${markdown.trim()}**`;
+}
+
+/** A link, or nothing if `url` is not one that is safe to tap. */
+export function link(label: string, url: string): string {
+  const parsed = url.length <= MAX_URL_LENGTH ? URL.parse(url) : null;
+  if (!parsed || !/^(https?|mailto|matrix|geo|tel):$/.test(parsed.protocol)) return "";
+  const target = parsed.href.replace(
+    /[\s()<>\\]/g,
+    (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
+  return `[${label.trim() || escapeMarkdown(url)}](${target})`;
+}
+
+/** A fence longer than any in `code`, so that nothing in it can end the block. */
+export function codeBlock(code: string, language = ""): string {
+  const text = clip(code);
+  const fence = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
+/** Joins the parts that are not empty. */
+export function join(parts: (string | undefined)[], separator: string): string {
+  return parts.filter((part) => part?.trim()).join(separator);
+}
+
+/** The emoji for a short name such as `warning`, as ntfy and Slack spell them. */
+export type EmojiOf = (name: string) => string | undefined;
+
+export async function loadEmoji(): Promise<EmojiOf> {
+  const { nameToEmoji } = await import("gemoji");
+  return (name) => (Object.hasOwn(nameToEmoji, name) ? nameToEmoji[name] : undefined);
+}

@@ -1,0 +1,77 @@
+import { z } from "zod";
+import { actionClass } from "../../base/action-class.ts";
+import type { Clock } from "../../base/clock.ts";
+import { parseOrRefuse } from "../../base/parse.ts";
+import { Refusal } from "../../base/refusal.ts";
+import type { Token } from "../../config/http.ts";
+import type { Config } from "../../config/schema.ts";
+import type { Db } from "../../db/db.ts";
+import type { AlertGroup, Alerts } from "../../nudges/alerts.ts";
+import { cutToFit } from "../../nudges/alerts-message.ts";
+import type { Nudge } from "../../nudges/nudge.ts";
+import type { Nudges } from "../../nudges/nudges.ts";
+import type { Recipients } from "../recipients.ts";
+import type { Format, HookRequest, Message } from "./format.ts";
+
+/** Many senders let people set nothing but the URL. */
+export const urlOptions = z.object({
+  class: actionClass.optional().describe("The action class, in place of the one that the format gives."),
+  urgency: z.coerce
+    .number()
+    .min(0)
+    .max(1)
+    .optional()
+    .describe("The urgency, in place of the one that the format gives. Alerts follow their severity."),
+});
+
+type Sender = z.output<typeof urlOptions> & { token: Token };
+
+interface Parts {
+  db: Db;
+  clock: Clock;
+  config: Pick<Config, "timezone">;
+  nudges: Nudges;
+  alerts: Alerts;
+  recipients: Recipients;
+}
+
+/** Takes what a format has read to the token's recipient. */
+export class Webhooks {
+  constructor(private readonly parts: Parts) {}
+
+  receive(
+    format: Format,
+    token: Token,
+    request: Omit<HookRequest, "now" | "zone">,
+  ): Promise<string | object> {
+    const sender = { token, ...parseOrRefuse(urlOptions, request.query) };
+    return format.receive(
+      { ...request, now: this.parts.clock(), zone: this.parts.config.timezone },
+      { send: (message) => this.#send(sender, message), alert: (group) => this.#alert(sender, group) },
+    );
+  }
+
+  async #send({ token, ...options }: Sender, { text, topic, ...message }: Message): Promise<Nudge> {
+    const { db, nudges, recipients } = this.parts;
+    if (!text.trim()) throw new Refusal("invalid", "The message has no text.");
+    const mapped = topic && Object.hasOwn(token.topics, topic) ? token.topics[topic] : undefined;
+    const to = await recipients.authorise(token, mapped);
+    return db.write(() =>
+      nudges.submit({
+        source: token.name,
+        kind: "nudge",
+        to,
+        text: cutToFit(text),
+        actionClass: options.class ?? message.actionClass ?? actionClass.parse(token.name),
+        urgency: options.urgency ?? message.urgency,
+        sendAt: message.sendAt,
+      }),
+    );
+  }
+
+  async #alert({ token, ...options }: Sender, group: AlertGroup): Promise<void> {
+    const { db, alerts, recipients } = this.parts;
+    const to = await recipients.authorise(token, undefined);
+    await db.write(() => alerts.report({ ...group, source: token.name, to, actionClass: options.class }));
+  }
+}

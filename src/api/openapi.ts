@@ -1,0 +1,102 @@
+import manifest from "../../package.json" with { type: "json" };
+import type { Format } from "./hooks/format.ts";
+import { FORMATS } from "./hooks/index.ts";
+import { urlOptions } from "./hooks/webhooks.ts";
+import { jsonSchema, type ObjectSchema } from "./json-schema.ts";
+import type { Operation } from "./operation.ts";
+
+const TEXT = { type: "string" };
+
+const FAILURE = {
+  description: "Why it was refused. After a 503, try again once Retry-After has passed.",
+  content: json({
+    type: "object",
+    required: ["error"],
+    properties: {
+      error: { type: "object", required: ["code", "message"], properties: { code: TEXT, message: TEXT } },
+    },
+  }),
+};
+
+function json(schema: object): object {
+  return { "application/json": { schema } };
+}
+
+function responses(status: number, content?: object): object {
+  return {
+    [status]: { description: "Success", content },
+    default: { $ref: "#/components/responses/Failure" },
+  };
+}
+
+function parameters({ properties = {}, required = [] }: ObjectSchema, inPath: string[] = []): object[] {
+  return Object.entries(properties).map(([name, schema]) => ({
+    name,
+    in: inPath.includes(name) ? "path" : "query",
+    required: inPath.includes(name) || required.includes(name),
+    description: schema.description,
+    schema,
+  }));
+}
+
+function only(schema: ObjectSchema, keep: (name: string) => boolean): ObjectSchema {
+  const properties = Object.entries(schema.properties ?? {}).filter(([name]) => keep(name));
+  return { ...schema, properties: Object.fromEntries(properties), required: schema.required?.filter(keep) };
+}
+
+type Entry = [path: string, method: string, description: object];
+
+function operationEntries({ http, tool, description, input, output }: Operation): Entry[] {
+  if (!http) return [];
+  const inPath: string[] = http.path.match(/(?<=:)\w+/g) ?? [];
+  const schema = jsonSchema(input);
+  const inBody = (name: string): boolean => http.method === "POST" && !inPath.includes(name);
+  const body = { required: true, content: json(only(schema, inBody)) };
+  const inUrl = only(schema, (name) => !inBody(name));
+  const described = {
+    operationId: tool,
+    description,
+    parameters: parameters(inUrl, inPath),
+    requestBody: http.method === "POST" ? body : undefined,
+    responses: responses(http.status ?? 200, json(jsonSchema(output))),
+  };
+  return [[http.path.replace(/:(\w+)/g, "{$1}"), http.method.toLowerCase(), described]];
+}
+
+function hookEntry({ name, description, status }: Format): Entry {
+  const token = { name: "token", in: "path", required: true, schema: TEXT };
+  const described = {
+    description,
+    security: [],
+    parameters: [token, ...parameters(jsonSchema(urlOptions))],
+    requestBody: { content: { "*/*": {} } },
+    responses: responses(status),
+  };
+  return [`/hooks/${name}/{token}`, "post", described];
+}
+
+const SERVICE_ENTRIES: Entry[] = [
+  [
+    "/healthz",
+    "get",
+    { description: "200 while Matrix traffic flows.", security: [], responses: responses(200) },
+  ],
+  ["/metrics", "get", { description: "Prometheus metrics.", responses: responses(200) }],
+  ["/mcp", "post", { description: "MCP over streamable HTTP.", responses: responses(200) }],
+];
+
+export function openApiDocument(operations: Operation[]): object {
+  const paths: Record<string, object> = {};
+  const entries = [...operations.flatMap(operationEntries), ...FORMATS.map(hookEntry), ...SERVICE_ENTRIES];
+  for (const [path, method, described] of entries) paths[path] = { ...paths[path], [method]: described };
+  return {
+    openapi: "3.1.0",
+    info: { title: manifest.name, version: manifest.version, description: manifest.description },
+    security: [{ token: [] }],
+    paths,
+    components: {
+      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+      responses: { Failure: FAILURE },
+    },
+  };
+}

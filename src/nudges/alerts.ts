@@ -1,0 +1,130 @@
+import { type Clock, DAY, MINUTE, SECOND } from "../base/clock.ts";
+import type { Recipient } from "../base/ids.ts";
+import type { Db } from "../db/db.ts";
+import { type AlertLine, alertsMessage } from "./alerts-message.ts";
+import type { Nudges } from "./nudges.ts";
+import type { NudgeStore } from "./store.ts";
+
+/** Senders give no delivery id, so only time tells a retry from a reminder that an alert still fires. */
+const REPEAT_AFTER = 10 * MINUTE;
+/** A firing report this soon after its resolution is a late copy. Later, the alert has come back. */
+const LATE_COPY = 30 * SECOND;
+const MEMORY = 7 * DAY;
+const FORGET_BATCH = 500;
+const MIXED_CLASS = "alerts";
+
+export interface Alert extends AlertLine {
+  /** Its fingerprint and when it began. */
+  identity: string;
+  actionClass: string;
+  urgent: boolean;
+}
+
+/** One notification from a monitoring system. */
+export interface AlertGroup {
+  alerts: Alert[];
+  /** Markdown that the sender wrote about the whole group. */
+  remark?: string;
+}
+
+export interface AlertReport extends AlertGroup {
+  source: string;
+  to: Recipient;
+  /** In place of the alerts' own. */
+  actionClass?: string;
+}
+
+interface Known {
+  rowid: number;
+  first_nudge: string;
+  last_nudge: string;
+  notified_at: number;
+  resolved_at: number | null;
+}
+
+type Change = "new" | "repeat" | "resolved" | "none";
+
+function changeOf(alert: Alert, known: Known | undefined, mayRepeat: boolean, now: number): Change {
+  if (!known) return "new";
+  if (known.resolved_at !== null)
+    return !alert.resolved && now - known.resolved_at > LATE_COPY ? "new" : "none";
+  if (alert.resolved) return "resolved";
+  return mayRepeat && now - known.notified_at >= REPEAT_AFTER ? "repeat" : "none";
+}
+
+/** Turns a monitoring system's reports, which repeat themselves, into nudges that do not. */
+export class Alerts {
+  constructor(private readonly parts: { db: Db; clock: Clock; nudges: Nudges; store: NudgeStore }) {}
+
+  /** Call it inside a transaction. */
+  report(report: AlertReport): void {
+    const { db, clock } = this.parts;
+    const now = clock();
+    // A report that carries a resolution was sent for that, and not as a reminder.
+    const reminds = report.alerts.every(({ resolved }) => !resolved);
+    const news = new Map<Alert, Change>();
+    const outdated = new Set<string>();
+    for (const alert of new Map(report.alerts.map((each) => [each.identity, each])).values()) {
+      const known = db
+        .sql<Known>("SELECT rowid, * FROM alerts WHERE source = ? AND target = ? AND identity = ?")
+        .get(report.source, report.to, alert.identity);
+      const change = changeOf(alert, known, reminds && alert.urgent, now);
+      if (!known || change === "new" || change === "repeat") {
+        news.set(alert, change);
+        continue;
+      }
+      if (change === "resolved") outdated.add(known.first_nudge).add(known.last_nudge);
+      db.sql("UPDATE alerts SET seen_at = ?, resolved_at = ? WHERE rowid = ?").run(
+        now,
+        change === "resolved" ? now : known.resolved_at,
+        known.rowid,
+      );
+    }
+    if (news.size > 0) this.#announce(report, news, now);
+    for (const id of outdated) this.#update(id, report.remark);
+  }
+
+  runDue(): void {
+    this.parts.db
+      .sql("DELETE FROM alerts WHERE rowid IN (SELECT rowid FROM alerts WHERE seen_at < ? LIMIT ?)")
+      .run(this.parts.clock() - MEMORY, FORGET_BATCH);
+  }
+
+  #announce({ source, to, ...report }: AlertReport, news: Map<Alert, Change>, now: number): void {
+    const alerts = [...news.keys()];
+    const [actionClass, otherClass] = new Set(alerts.map((alert) => alert.actionClass));
+    const repeated = [...news.values()].every((change) => change === "repeat");
+    const { id } = this.parts.nudges.submit({
+      source,
+      kind: "alert",
+      to,
+      text: alertsMessage(alerts, report.remark, repeated),
+      actionClass: report.actionClass ?? (actionClass && !otherClass ? actionClass : MIXED_CLASS),
+      urgency: alerts.some(({ urgent, resolved }) => urgent && !resolved) ? 1 : undefined,
+    });
+    const remember = this.parts.db.sql(
+      `INSERT INTO alerts VALUES (:source, :to, :identity, :name, :line, :id, :id, :now, :resolvedAt, :now)
+       ON CONFLICT DO UPDATE SET first_nudge = iif(resolved_at IS NULL, first_nudge, :id), last_nudge = :id,
+         line = :line, notified_at = :now, resolved_at = NULL, seen_at = :now`,
+    );
+    for (const { identity, name, line, resolved } of alerts)
+      remember.run({ source, to, identity, name, line, id, now, resolvedAt: resolved ? now : null });
+  }
+
+  #update(id: string, remark: string | undefined): void {
+    const { db, nudges, store } = this.parts;
+    const nudge = store.byId(id);
+    if (!nudge) return;
+    const alerts = db
+      .sql<{ name: string; line: string; resolved_at: number | null }>(
+        "SELECT name, line, resolved_at FROM alerts WHERE first_nudge = :id OR last_nudge = :id ORDER BY rowid",
+      )
+      .all({ id })
+      .map(({ name, line, resolved_at }) => ({ name, line, resolved: resolved_at !== null }));
+    nudges.revise(nudge, alertsMessage(alerts, remark));
+    if (nudge.state === "deferred" && alerts.every(({ resolved }) => resolved)) {
+      const reason = `${nudge.reason} It was resolved meanwhile, so it goes into a digest.`;
+      store.update(nudge, { state: "held", decision: "digest", outcome: "not_sent", reason });
+    }
+  }
+}
