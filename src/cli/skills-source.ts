@@ -1,0 +1,61 @@
+import { existsSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { Refusal } from "../base/refusal.ts";
+import type { Config } from "../config/schema.ts";
+import { skillsConfig } from "../config/skills.ts";
+import { Catalog, type Decisions } from "../skills/catalog.ts";
+import { Choices } from "../skills/choices.ts";
+import { configuredRoots, entriesOf, SKILL_FILE } from "../skills/paths.ts";
+import { Scanner } from "../skills/scanner.ts";
+import { type Verdict, validate, violationsAt } from "../skills/validate.ts";
+
+type Settings = Pick<Config, "skills"> & Partial<Pick<Config, "data_dir">>;
+
+/** With `--dir`, those folders and nothing else. Otherwise whatever the configuration says. */
+export async function settingsFor(dirs: string[] | undefined, configPath: string): Promise<Settings> {
+  if (dirs) return { skills: { ...skillsConfig.parse({ bundled: false }), dirs: dirs.map(existingFolder) } };
+  const { loadConfig } = await import("../config/load.ts");
+  return loadConfig(configPath);
+}
+
+export async function loadCatalog(settings: Settings): Promise<Catalog> {
+  const { skills } = settings;
+  const scan = await new Scanner(configuredRoots(skills), skills.overrides).scan();
+  return new Catalog(scan, await readDecisions(settings), skills);
+}
+
+/** A path that is a skill is judged alone; any other is searched. With none, the configured folders are. */
+export async function validatePaths(paths: string[], configPath: string): Promise<Verdict[]> {
+  if (paths.length === 0) return validate(configuredRoots((await settingsFor(undefined, configPath)).skills));
+  const verdicts: Verdict[][] = [];
+  for (const path of paths) {
+    const isFile = SKILL_FILE.test(basename(path)) && existsSync(path);
+    const folder = existingFolder(isFile ? dirname(path) : path);
+    const file = entriesOf(folder).find((entry) => entry.isFile() && SKILL_FILE.test(entry.name));
+    const location = file && join(folder, file.name);
+    const found = location
+      ? [{ path: location, violations: violationsAt({ folder, location }) }]
+      : await validate([{ scope: "user", path: folder }]);
+    if (found.length === 0)
+      throw new Refusal("not_found", `${path} holds no SKILL.md, so nothing was checked.`);
+    verdicts.push(found);
+  }
+  return verdicts.flat();
+}
+
+function existingFolder(path: string): string {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return resolve(path);
+  throw new Refusal("not_found", `${path} is not a folder. Name a skill's folder, or a folder of skills.`);
+}
+
+async function readDecisions({ data_dir, skills }: Settings): Promise<Decisions> {
+  if (!data_dir) return { disabled: new Set(), trusted: new Map() };
+  const { DATABASE_FILE, openDatabase } = await import("../db/open.ts");
+  const path = join(data_dir, DATABASE_FILE);
+  const db = openDatabase(existsSync(path) ? path : ":memory:");
+  try {
+    return new Choices(db, skills.disabled).decisions();
+  } finally {
+    db.close();
+  }
+}

@@ -1,0 +1,41 @@
+import { type Dirent, readdirSync, realpathSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join, sep } from "node:path";
+import type { Config } from "../config/schema.ts";
+import type { Root } from "./skill.ts";
+
+export const SKILL_FILE = /^skill\.md$/i;
+
+/** Folders that are large, and never hold anyone's own skills. */
+export const NOT_SEARCHED = new Set([".git", "node_modules"]);
+
+/** From the root that wins a shared name to the one that loses it. */
+export function configuredRoots({ project, project_discovery, dirs, bundled }: Config["skills"]): Root[] {
+  const roots: Root[] = dirs.map((path) => ({ scope: "user", path }));
+  if (project && project_discovery)
+    roots.unshift({ scope: "project", path: join(project, ".agents", "skills") });
+  if (bundled) {
+    const manifest = createRequire(import.meta.url).resolve("nudgeloop/package.json");
+    roots.push({ scope: "bundled", path: join(dirname(manifest), "skills") });
+  }
+  return roots;
+}
+
+/** Both paths must be real, since a symbolic link or `..` could lead anywhere. */
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** Undefined if it does not exist, cannot be reached, or is a link that leads back to itself. */
+export function realPath(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** In the same order on every file system, so that the same skill wins and the same fingerprint results. */
+export function entriesOf(folder: string): Dirent[] {
+  return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+}

@@ -1,0 +1,67 @@
+import type { Recurrence } from "../nudges/recurrence.ts";
+
+/** From lowest to highest: a skill shadows its namesakes in the scopes before its own. */
+export const SCOPES = ["bundled", "user", "project"] as const;
+export type Scope = (typeof SCOPES)[number];
+
+export const MAX_FILE_BYTES = 2 * 2 ** 20;
+
+export interface Root {
+  scope: Scope;
+  path: string;
+}
+
+/** A nudge that a skill sends to its subscribers on a schedule. */
+export interface Routine {
+  recurrence: Recurrence;
+  actionClass: string;
+  text: string;
+}
+
+/** What a SKILL.md says, with its placeholders filled. */
+export interface SkillText {
+  name: string;
+  description: string;
+  body: string;
+  /** Every key as written, those outside the specification too. */
+  frontmatter: Record<string, unknown>;
+  /** What it needs on the agent's machine, such as "the program jq". */
+  needs: string[];
+  routines: Routine[];
+  /** Flaws that did not keep it from loading. */
+  notes: string[];
+}
+
+/** A project skill's folder as it was when it was read. */
+export interface Seal {
+  /** Changes with any file's name or content. Trust is bound to it. */
+  fingerprint: string;
+  /** The digest of each file, by its path in the folder. */
+  digests: Map<string, string>;
+}
+
+export interface Skill extends SkillText {
+  scope: Scope;
+  /** Its real path, without symbolic links. */
+  folder: string;
+  /** The path of its SKILL.md. */
+  location: string;
+  /** The file no longer loads, and this is its last good version. */
+  stale: boolean;
+  /** Only a project skill has one, and only while it is not stale. */
+  seal?: Seal;
+}
+
+export interface Problem {
+  path: string;
+  message: string;
+}
+
+/** `PDF Tools` and `pdf tools` name one skill. */
+export function skillKey(name: string): string {
+  return name.normalize("NFKC").trim().replace(/\s+/g, " ").toLowerCase();
+}
+
+export function causeOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

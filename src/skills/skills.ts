@@ -1,0 +1,156 @@
+import { basename } from "node:path";
+import type { Log } from "../base/log.ts";
+import { Refusal } from "../base/refusal.ts";
+import { escapeMarkdown } from "../base/text.ts";
+import type { Config } from "../config/schema.ts";
+import type { Db } from "../db/db.ts";
+import type { Notices } from "../nudges/notices.ts";
+import { Catalog, isWithheld } from "./catalog.ts";
+import { Choices } from "./choices.ts";
+import { configuredRoots } from "./paths.ts";
+import { type Scan, Scanner } from "./scanner.ts";
+import type { Root, Skill } from "./skill.ts";
+import { Watcher } from "./watcher.ts";
+
+const NAMES_IN_A_NOTICE = 10;
+
+interface Parts {
+  db: Db;
+  config: Pick<Config, "skills">;
+  log: Log;
+  notices: Pick<Notices, "tellAdmins">;
+}
+
+/** The running bot's skills: the current catalog, kept in step with the disk and the admins' decisions. */
+export class Skills {
+  readonly roots: Root[];
+  readonly #scanner: Scanner;
+  readonly #choices: Choices;
+  #watcher?: Watcher;
+  #scan: Scan = { skills: [], problems: [], folders: new Set() };
+  #catalog?: Catalog;
+  #running: Promise<unknown> = Promise.resolve();
+  #waiting?: Promise<void>;
+
+  constructor(private readonly parts: Parts) {
+    const { skills } = parts.config;
+    this.roots = configuredRoots(skills);
+    this.#scanner = new Scanner(this.roots, skills.overrides);
+    this.#choices = new Choices(parts.db, skills.disabled);
+    parts.db.onRollback(() => {
+      this.#catalog = undefined;
+    });
+  }
+
+  get catalog(): Catalog {
+    this.#catalog ??= new Catalog(this.#scan, this.#choices.decisions(), this.parts.config.skills);
+    return this.#catalog;
+  }
+
+  start(): Promise<void> {
+    const { log } = this.parts;
+    this.#watcher = new Watcher(this.roots, log, () => {
+      if (this.#watcher) this.reload().catch((err) => log.error({ err }, "Reloading skills failed"));
+    });
+    return this.reload();
+  }
+
+  async stop(): Promise<void> {
+    const watcher = this.#watcher;
+    this.#watcher = undefined;
+    await this.#running;
+    await watcher?.close();
+  }
+
+  /** Resolves after a scan that began after the call. Scans never overlap, and callers that wait share one. */
+  reload(): Promise<void> {
+    this.#waiting ??= this.#running.then(async () => {
+      this.#waiting = undefined;
+      await this.#watcher?.follow();
+      this.#adopt(await this.#scanner.scan());
+    });
+    // Its failure goes to those who asked for it, and must not fail the next.
+    this.#running = this.#waiting.catch(() => undefined);
+    return this.#waiting;
+  }
+
+  setEnabled(name: string, enabled: boolean): void {
+    this.catalog.named(name);
+    this.#choices.setEnabled(name, enabled);
+    this.#catalog = undefined;
+  }
+
+  /** Trusts a project skill as it is now. With `reviewed`, only if its fingerprint starts with that. */
+  trust(name: string, reviewed = ""): Skill {
+    const candidates = this.#projectSkills(name).filter(({ seal }) => seal?.fingerprint.startsWith(reviewed));
+    const [skill, other] = candidates;
+    if (!skill?.seal) {
+      throw new Refusal(
+        "conflict",
+        reviewed
+          ? `${name} no longer has that fingerprint. Review it again with !skills show ${name}.`
+          : `${name} does not load as it is now. See !skills problems.`,
+      );
+    }
+    if (other) {
+      throw new Refusal(
+        "conflict",
+        `Several project skills are named ${name}. Pick one in !skills show ${name}.`,
+      );
+    }
+    this.#choices.trust(skill.folder, skill.seal.fingerprint);
+    this.#catalog = undefined;
+    return skill;
+  }
+
+  untrust(name: string): void {
+    for (const { folder } of this.#projectSkills(name)) this.#choices.untrust(folder);
+    this.#catalog = undefined;
+  }
+
+  #projectSkills(name: string): Skill[] {
+    const skills = this.catalog.named(name).flatMap(({ skill }) => (skill.scope === "project" ? skill : []));
+    if (skills.length > 0) return skills;
+    throw new Refusal(
+      "invalid",
+      `${name} is not a project skill, so trust does not apply. Enable or disable it.`,
+    );
+  }
+
+  #adopt(scan: Scan): void {
+    const { db, log, notices } = this.parts;
+    const wasStale = new Set(this.#scan.skills.filter(({ stale }) => stale).map(({ folder }) => folder));
+    const broken = scan.skills.filter(
+      ({ stale, scope, folder }) => stale && scope !== "project" && !wasStale.has(folder),
+    );
+    // The swap comes first: a full disk must not keep a changed skill in service.
+    this.#scan = scan;
+    this.#catalog = undefined;
+    const { served, entries, problems } = this.catalog;
+    const withheld = entries.filter(isWithheld).length;
+    log.info({ served: served.length, withheld, problems: problems.length }, "Skills loaded");
+    db.transaction(() => {
+      const names = new Map(scan.skills.map(({ folder, name }) => [folder, name]));
+      const changed = this.#choices.takeChanged(scan).map((folder) => names.get(folder) ?? basename(folder));
+      if (changed.length > 0) {
+        notices.tellAdmins(
+          `Withheld from agents, because it changed after it was trusted: ${list(changed)}. ` +
+            "Review it with `!skills show NAME`, then trust it again.",
+          { urgent: true },
+        );
+      }
+      if (broken.length > 0) {
+        notices.tellAdmins(
+          `An edit broke ${list(broken.map(({ name }) => name))}, so the last good version stays in use. ` +
+            "See `!skills problems`.",
+        );
+      }
+    });
+  }
+}
+
+function list(names: string[]): string {
+  const more = names.length - NAMES_IN_A_NOTICE;
+  const shown = names.slice(0, NAMES_IN_A_NOTICE).map((name) => `**${escapeMarkdown(name)}**`);
+  return shown.join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
