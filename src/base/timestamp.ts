@@ -5,7 +5,13 @@ const EXPECTED = "expected a date and time such as 2027-01-31T09:30:00Z, or Unix
 
 const ISO = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:[.,]\d{1,9})?)?) ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$/;
 /** As in mail and HTTP headers: `Sun, 31 Jan 2027 09:30:00 GMT`. */
-const RFC_2822 = /^(?:[A-Z]{3}, )?\d\d? [A-Z]{3} \d{4} \d\d:\d\d(?::\d\d)? (?:GMT|UTC|[+-]\d{4})$/;
+const MAIL_DATE = /^(?:[A-Z]{3}, )?(\d\d?) ([A-Z]{3}) (\d{4})/;
+const MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC".split(" ");
+
+/** `Date.parse` reads this form too, but takes 30 February for 2 March. */
+function toIsoDate(_date: string, day: string, month: string, year: string): string {
+  return [year, MONTHS.indexOf(month) + 1, day].map((part) => String(part).padStart(2, "0")).join("-");
+}
 
 /** Unix time from 1973 to 2286, a range in which seconds and milliseconds cannot be mistaken for each other. */
 function fromUnix(value: number): number | undefined {
@@ -17,8 +23,7 @@ function fromUnix(value: number): number | undefined {
 function read(value: string | number): number | string {
   const text = String(value).trim().toUpperCase();
   if (/^\d+(\.\d+)?$/.test(text)) return fromUnix(Number(text)) ?? `${EXPECTED} in seconds or milliseconds`;
-  if (RFC_2822.test(text)) return Date.parse(text) || EXPECTED;
-  const [, date, time, offset] = ISO.exec(text) ?? [];
+  const [, date, time, offset] = ISO.exec(text.replace(MAIL_DATE, toIsoDate)) ?? [];
   if (!date) return EXPECTED;
   if (!offset) return "has no time zone: end it with Z for UTC, or with an offset such as +01:00";
   try {

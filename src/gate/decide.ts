@@ -58,7 +58,7 @@ export function decide(candidate: Candidate, situation: Situation): Judgement {
   if (candidate.kind === "alert") return send("It is a monitoring alert, and ratings never hold those back.");
   if (situation.sentToday() >= budget) {
     const cause = `Today's budget of ${count(budget, "nudge")} is spent`;
-    return digestUnlessLost(candidate, situation, cause, "An “always” rule (!directives) exempts a class.");
+    return digestUnlessLost(candidate, situation, cause, `To exempt this class, say ${exempt(candidate)}.`);
   }
   if (rule) return { ...send(`The rule “${rule.description}” allows this hour.`), ruleId: rule.id };
   if (isRoomId(candidate.recipient)) return send("It is for the whole room, and no rule holds it back.");
@@ -93,16 +93,18 @@ function weigh(candidate: Candidate, situation: Situation): Judgement {
   const { now, zone } = situation;
   const { actionClass } = candidate;
   const [taste, moment, bar] = [situation.taste(), momentOf(now, zone), threshold(candidate)];
-  const { accepted, dismissed, irrelevant } = taste.evidence(actionClass).counts;
-  const objections = dismissed + irrelevant;
-  if (accepted + objections === 0) return send(`You have not rated ${actionClass} yet, so it goes out.`);
+  const { counts, objections, objectionsInARow } = taste.evidence(actionClass);
+  if (counts.accepted + objections.length === 0)
+    return send(`You have not rated ${actionClass} yet, so it goes out.`);
 
   const chance = taste.chance(actionClass, moment);
-  const estimate = `I put the chance that you want ${actionClass} at this hour at ${percent(chance)}`;
-  if (chance >= bar)
-    return send(`${estimate}, and it needs ${percent(bar)}. A few 👎 move it to your digest.`);
+  const estimate = `I put the chance that you want ${actionClass} now at ${percent(chance)}`;
   if (!taste.objectsTo(actionClass, moment, bar)) {
-    return send(`${estimate}, but only your own repeated 👎 or 🤷 hold a class back.`);
+    return send(
+      chance >= bar
+        ? `${estimate}, and it needs ${percent(bar)}. A few 👎 move it to your digest.`
+        : `${estimate}, but only your own repeated 👎 or 🤷 hold a class back.`,
+    );
   }
 
   const hold = situation.hold();
@@ -111,8 +113,11 @@ function weigh(candidate: Candidate, situation: Situation): Judgement {
       `I have held ${actionClass} back for a while, and this one checks whether you want it again.`,
     );
   }
-  const cause = `After ${objections} 👎 or 🤷, ${estimate}, under the ${percent(bar)} that it needs`;
-  const remedy = "To overrule me, give it 👍 or add an “always” rule (!directives).";
+  const cause =
+    chance < bar
+      ? `After ${objections.length} 👎 or 🤷, ${estimate}, under the ${percent(bar)} that it needs`
+      : `Your last ${objectionsInARow} ratings of ${actionClass} were 👎 or 🤷`;
+  const remedy = `To overrule me, give it 👍 or say ${exempt(candidate)}.`;
   const later = candidate.deferred ? undefined : betterHour(candidate, situation, bar);
   const judgement = later
     ? wait(candidate, situation, later, cause, remedy)
@@ -180,4 +185,9 @@ function muted(rule: GateRule): Judgement {
 
 function undo({ id }: GateRule): string {
   return `Undo that with !directives remove ${id}.`;
+}
+
+function exempt({ recipient, actionClass }: Candidate): string {
+  const name = actionClass.includes(" ") ? `"${actionClass}"` : actionClass;
+  return `!directives add ${isRoomId(recipient) ? "room " : ""}always send ${name}`;
 }

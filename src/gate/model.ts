@@ -26,8 +26,8 @@ export function speaksOfHour({ outcome, fromDigest }: Rating): boolean {
 
 const WEIGHTS: Record<SettledOutcome, number> = {
   accepted: 1,
-  dismissed: 1.6,
-  irrelevant: 1.6,
+  dismissed: 1.5,
+  irrelevant: 1.5,
   ignored: 0.8,
 };
 
@@ -37,11 +37,13 @@ interface Prior {
   memory: number;
 }
 
-const PERSON: Prior = { variance: 0.4, memory: 60 * DAY };
-const CLASS: Prior = { variance: 0.7, memory: 60 * DAY };
-const HOUR: Prior = { variance: 0.4, memory: 180 * DAY };
+const PERSON: Prior = { variance: 0.4, memory: 90 * DAY };
+/** Takes up a few days away or a bad week, so that the lasting features do not. */
+const MOOD: Prior = { variance: 0.2, memory: 2 * DAY };
+const CLASS: Prior = { variance: 0.6, memory: 90 * DAY };
+const HOUR: Prior = { variance: 0.5, memory: 180 * DAY };
 const CLASS_AT_HOUR: Prior = { variance: 0.2, memory: 180 * DAY };
-const WEEKEND: Prior = { variance: 0.1, memory: 180 * DAY };
+const WEEKEND: Prior = { variance: 0.2, memory: 180 * DAY };
 
 /** A Gaussian belief about one feature's log-odds, which drifts back to its prior as time passes. */
 class Belief {
@@ -90,6 +92,7 @@ function combine(beliefs: Belief[], at: number): { chance: number; variance: num
 /** One recipient's chance of a 👍, by online Bayesian logistic regression over their history, oldest first. */
 export class Model {
   readonly #person = byHour(PERSON, HOUR);
+  readonly #mood = new Belief(MOOD);
   readonly #weekend = new Belief(WEEKEND);
   readonly #classes = new Map<string, ByHour>();
 
@@ -119,6 +122,7 @@ export class Model {
   #features(ofClass: ByHour, { slot, weekend }: Moment): Belief[] {
     return [
       this.#person.overall,
+      this.#mood,
       ofClass.overall,
       this.#person.slots[slot],
       ofClass.slots[slot],

@@ -67,25 +67,20 @@ export class Taste {
   }
 
   chance(actionClass: string, moment: Moment): number {
-    const chance = this.#model.chance(actionClass, moment);
-    const { objections, objectionsInARow, likedSlots } = this.evidence(actionClass);
-    if (objectionsInARow < CHANGE_OF_MIND || likedSlots.has(moment.slot)) return chance;
-    // Laplace's rule of succession, over the run alone.
-    return stillStand(objections, moment.at) ? Math.min(chance, 1 / (objectionsInARow + 2)) : chance;
+    return this.#model.chance(actionClass, moment);
   }
 
   /** The chance is under `bar`, and it is their own word on this class that put it there. */
   objectsTo(actionClass: string, moment: Moment, bar: number): boolean {
-    const { objections, objectionsInARow } = this.evidence(actionClass);
-    if (!stillStand(objections, moment.at) || this.chance(actionClass, moment) >= bar) return false;
-    if (objectionsInARow >= CHANGE_OF_MIND) return true;
+    const { objections, objectionsInARow, likedSlots } = this.evidence(actionClass);
+    const secondNewest = objections.at(-2);
+    if (secondNewest === undefined || moment.at - secondNewest >= OBJECTIONS_LAST) return false;
+    const changedMind = objectionsInARow >= CHANGE_OF_MIND && !likedSlots.has(moment.slot);
+    // Laplace's rule of succession over the run alone, which a valuable nudge can still clear.
+    if (changedMind && 1 / (objectionsInARow + 2) < bar) return true;
+    if (this.chance(actionClass, moment) >= bar) return false;
     // Otherwise two stray 👎 and a holiday would hold back a class that they like.
     this.#withoutSilence ??= new Model(this.#history.filter(({ outcome }) => outcome !== "ignored"));
     return this.#withoutSilence.chance(actionClass, moment) < Math.max(bar, 0.5);
   }
-}
-
-function stillStand(objections: number[], now: number): boolean {
-  const secondNewest = objections.at(-2);
-  return secondNewest !== undefined && now - secondNewest < OBJECTIONS_LAST;
 }

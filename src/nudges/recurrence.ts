@@ -1,6 +1,5 @@
 import { DAY, HOUR, MINUTE } from "../base/clock.ts";
 import { formatTimeOfDay, instantOf, localTime, type TimeOfDay } from "../base/local-time.ts";
-import { count } from "../base/text.ts";
 
 export const WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 export const MONTHS = Array.from({ length: 12 }, (_, month) =>
@@ -83,5 +82,5 @@ export function describeRecurrence(recurrence: Recurrence): string {
 }
 
 function every(amount: number, unit: string): string {
-  return `every ${amount === 1 ? unit : count(amount, unit)}`;
+  return amount === 1 ? `every ${unit}` : `every ${amount} ${unit}s`;
 }

@@ -11,7 +11,12 @@ const RESPELLINGS: [RegExp, string][] = [
   [/^(the )?day after tomorrow$/, "in 2 days at 9am"],
   [/\b(the )?day after tomorrow\b/, "in 2 days"],
   [/\b(tomm?orr?ow|tmrw?)\b/, "tomorrow"],
+  [/\b([ap])\.m\.?/, "$1m"],
+  [/(?<=\d) in the morning\b/, "am"],
+  [/(?<=\d) in the (afternoon|evening)\b/, "pm"],
   [/\bin the (morning|afternoon|evening)\b/, "$1"],
+  // "Friday at midnight" is the end of Friday.
+  [/(?<=day|night|tomorrow) (at )?midnight$/, " at 23:59"],
   [/(?<=^| )(\d\d?)[.h]([0-5]\d)(?= |$|[ap]m)/, "$1:$2"],
   [/ o['’]?clock\b/, ""],
   [/@ ?/, "at "],
@@ -57,9 +62,7 @@ function timeOfDay(start: ParsedComponents, text: string): TimeOfDay | undefined
     if (part) return DAY_PARTS[part];
     return text.startsWith("in ") ? minute : undefined;
   }
-  // "Friday at midnight" is the end of Friday.
-  if (text.includes("midnight") && /^(?!(at )?midnight$)/.test(text)) return DAY / MINUTE - 1;
-  const bareHour = /\bat (\d)(?= |$)(?! [ap]\.?m)/.exec(text)?.[1] ?? "";
+  const bareHour = /\bat (\d)(?= |$)(?! [ap]m)/.exec(text)?.[1] ?? "";
   return !part && meansAfternoon(bareHour) && minute < 12 * 60 ? minute + 12 * 60 : minute;
 }
 

@@ -7,6 +7,7 @@ import { parseMoment } from "./when-moment.ts";
 /** The longest time phrase, which bounds the work that a long text can cause. */
 const MAX_WORDS = 14;
 const EXAMPLES = "Try “tomorrow 9am call the dentist”, “in 20 minutes tea” or “every weekday 8:30 stand up”.";
+const REPEATS = "Try “every friday 5pm”, “every 2 weeks on monday” or “every month on the 1st”.";
 
 interface When {
   at: number;
@@ -26,7 +27,7 @@ interface Found {
 
 /** Splits "tomorrow 9am call the dentist" or "me to stretch every 2 hours" into when and what. */
 export function parseReminder(request: string, now: number, zone: string): ReminderRequest {
-  const words = request.replace(/^\s*(please\s+)?me\b,?/i, "").match(/\S+\s*/g) ?? [];
+  const words = request.replace(/^\s*(please\s+)?me\b,?|\splease[.!]?$/gi, "").match(/\S+\s*/g) ?? [];
   const read = (phrase: string): When | undefined => {
     const recurrence = parseRecurrence(phrase);
     const at = recurrence ? firstOccurrence(recurrence, now, zone) : parseMoment(phrase, now, zone);
@@ -62,11 +63,16 @@ function split(words: string[], read: (phrase: string) => When | undefined): { w
       return { when: tail.when, rest };
     }
   }
+  if (!head && /^(every|weekly|monthly|yearly)\b/i.test(toPhrase(words))) {
+    throw new Refusal("invalid", `I cannot tell on which days that repeats. ${REPEATS}`);
+  }
   if (!head) throw new Refusal("invalid", `I found no time at the start or the end of that. ${EXAMPLES}`);
 
   const next = toPhrase(afterHead.slice(0, 2));
   refuseLeftover(
-    /^((every|each|until|except|starting)\b.*|(at )?\d+(:\d+| ?[ap]m\b)|at \d+)/i.exec(next)?.[0],
+    /^((every|each|until|except|starting)\b.*|(at |and )?[\d-]+(:\d+| ?[ap]m\b)|(at|and) \d+)/i.exec(
+      next,
+    )?.[0],
   );
   if (!/\d|noon|midnight/i.test(head.phrase)) refuseLeftover(/^\d\d?(?= )/.exec(next)?.[0]);
 

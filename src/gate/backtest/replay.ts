@@ -3,10 +3,10 @@ import { configSchema } from "../../config/schema.ts";
 import { openDatabase } from "../../db/open.ts";
 import { type Judgement, ordinaryNudge } from "../candidate.ts";
 import { Gate } from "../gate.ts";
-import { momentOf } from "../model.ts";
+import { momentOf, type Observation } from "../model.ts";
 import { Preferences } from "../preferences.ts";
 import { HISTORY_LENGTH, Taste } from "../taste.ts";
-import { KnownOutcomes } from "./known-outcomes.ts";
+import { Outcomes } from "./outcomes.ts";
 import type { Row } from "./rows.ts";
 
 const BASELINE_WINDOW = 50;
@@ -15,12 +15,16 @@ const BASELINE_WINDOW = 50;
 export function predict(rows: Row[]): number[] {
   const chances = new Array<number>(rows.length);
   for (const group of groupBy(rows, (row) => row.recipient)) {
-    const outcomes = new KnownOutcomes(HISTORY_LENGTH);
-    let taste = new Taste([]);
+    const outcomes = new Outcomes(group);
+    let history: Observation[] = [];
+    let taste = new Taste(history);
     for (const row of group) {
-      if (outcomes.advance(row.at)) taste = new Taste(outcomes.known);
+      const news = outcomes.until(row.at);
+      if (news.length > 0) {
+        history = extend(history, news);
+        taste = new Taste(history);
+      }
       chances[row.index] = taste.chance(row.actionClass, momentOf(row.at, row.zone));
-      outcomes.sent(row);
     }
   }
   return chances;
@@ -30,12 +34,12 @@ export function predict(rows: Row[]): number[] {
 export function predictByRate(rows: Row[], key: (row: Row) => string): number[] {
   const chances = new Array<number>(rows.length);
   for (const group of groupBy(rows, key)) {
-    const outcomes = new KnownOutcomes(BASELINE_WINDOW);
+    const outcomes = new Outcomes(group);
+    let recent: Observation[] = [];
     for (const row of group) {
-      outcomes.advance(row.at);
-      const accepted = outcomes.known.filter(({ outcome }) => outcome === "accepted").length;
-      chances[row.index] = (accepted + 1) / (outcomes.known.length + 2);
-      outcomes.sent(row);
+      recent = recent.concat(outcomes.until(row.at)).slice(-BASELINE_WINDOW);
+      const accepted = recent.filter(({ outcome }) => outcome === "accepted").length;
+      chances[row.index] = (accepted + 1) / (recent.length + 2);
     }
   }
   return chances;
@@ -47,23 +51,37 @@ export function replayGate(rows: Row[]): Judgement["decision"][] {
   const db = openDatabase(":memory:");
   const config = { timezone: "UTC", gate: configSchema.shape.gate.parse({}) };
   const preferences = new Preferences({ db, config });
-  let outcomes: KnownOutcomes;
-  const gate = new Gate({ db, config, preferences, ratings: () => outcomes.known, rules: () => [] });
+  const held = new Set<Row>();
+  let history: Observation[];
+  const gate = new Gate({ db, config, preferences, ratings: () => history, rules: () => [] });
   for (const group of groupBy(rows, (row) => row.recipient)) {
-    outcomes = new KnownOutcomes(HISTORY_LENGTH);
+    const outcomes = new Outcomes(group);
+    history = [];
     for (const row of group) {
       const recipient: Recipient = isRoomId(row.recipient) ? row.recipient : `@${row.recipient}`;
       preferences.setZone(recipient, row.zone);
-      if (outcomes.advance(row.at)) gate.invalidate(recipient);
+      const news = outcomes.until(row.at, held);
+      if (news.length > 0) {
+        history = extend(history, news);
+        gate.invalidate(recipient);
+      }
       const candidate = ordinaryNudge(recipient, row.actionClass);
       const judgement = gate.judge(candidate, row.at);
       gate.record(candidate, judgement, row.at);
-      if (judgement.decision === "send") outcomes.sent(row);
+      if (judgement.decision !== "send") held.add(row);
       decisions[row.index] = judgement.decision;
     }
   }
   db.close();
   return decisions;
+}
+
+/** As the bot reads a history: the newest ratings, in the order in which their nudges were sent. */
+function extend(history: Observation[], news: Observation[]): Observation[] {
+  return history
+    .concat(news)
+    .sort((a, b) => a.at - b.at)
+    .slice(-HISTORY_LENGTH);
 }
 
 function groupBy(rows: Row[], key: (row: Row) => string): Iterable<Row[]> {

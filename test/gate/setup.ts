@@ -1,0 +1,56 @@
+import { HOUR } from "../../src/base/clock.ts";
+import { openDatabase } from "../../src/db/open.ts";
+import { ordinaryNudge } from "../../src/gate/candidate.ts";
+import { Gate } from "../../src/gate/gate.ts";
+import { Preferences } from "../../src/gate/preferences.ts";
+
+export const ANA = "@ana:example.org";
+export const BEN = "@ben:example.org";
+export const ROOM = "!home:example.org";
+export const MONDAY_NOON = Date.parse("2027-01-04T12:00:00Z");
+
+/** A gate on an empty database, with a clock, ratings and rules that the test sets by hand. */
+export function setUp({ budget = 20 } = {}) {
+  const db = openDatabase(":memory:");
+  const config = { timezone: "UTC", gate: { daily_budget: budget, digest_at: 18 * 60 } };
+  const preferences = new Preferences({ db, config });
+  const ratings = new Map();
+  const rules = [];
+  const gate = new Gate({
+    db,
+    config,
+    preferences,
+    ratings: (recipient, limit) =>
+      (ratings.get(recipient) ?? []).toSorted((a, b) => a.at - b.at).slice(-limit),
+    rules: () => rules,
+  });
+  const world = {
+    db,
+    gate,
+    preferences,
+    ratings,
+    now: MONDAY_NOON,
+    rule(effect) {
+      rules.push({ id: String(rules.length + 1), description: `${effect.kind} weather`, effect });
+    },
+    /** By default, of Ana's weather nudges in this part of the day. */
+    rate(outcome, times = 1, { recipient = ANA, ...fields } = {}) {
+      const rating = {
+        at: world.now - HOUR / 2,
+        actionClass: "weather",
+        outcome,
+        fromDigest: false,
+        ...fields,
+      };
+      ratings.set(recipient, [...(ratings.get(recipient) ?? []), ...Array(times).fill(rating)]);
+      gate.invalidate(recipient);
+    },
+    judge: (fields = {}) => gate.judge({ ...ordinaryNudge(ANA, "weather"), ...fields }, world.now),
+    submit(fields = {}) {
+      const judgement = world.judge(fields);
+      gate.record({ ...ordinaryNudge(ANA, "weather"), ...fields }, judgement, world.now);
+      return judgement;
+    },
+  };
+  return world;
+}

@@ -1,0 +1,150 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { formatMoment } from "../../src/base/local-time.ts";
+import { Refusal } from "../../src/base/refusal.ts";
+import { describeRecurrence, nextOccurrence } from "../../src/nudges/recurrence.ts";
+import { parseRecurrence } from "../../src/nudges/recurrence-parser.ts";
+import { parseReminder } from "../../src/nudges/when.ts";
+
+const ZONE = "Europe/Berlin";
+/** Friday 14:00, two days before the clocks go forward. */
+const NOW = Date.parse("2027-03-26T13:00:20Z");
+
+test.each([
+  ["tomorrow 9am call the dentist", "Sat 27 Mar 09:00", "call the dentist"],
+  ["me to call Mum tomorrow at 5", "Sat 27 Mar 17:00", "call Mum"],
+  ["me tomorrow to call Mum at 5pm", "Sat 27 Mar 17:00", "call Mum"],
+  ["Tomorrow, 9 P.M., call", "Sat 27 Mar 21:00", "call"],
+  ["tomorrow at 7 in the evening: bins", "Sat 27 Mar 19:00", "bins"],
+  ["tomorrow 9am 2 eggs", "Sat 27 Mar 09:00", "2 eggs"],
+  ["20m tea", "Fri 26 Mar 14:20", "tea"],
+  ["in 1h30 tea", "Fri 26 Mar 15:30", "tea"],
+  ["in 48 hours tea", "Sun 28 Mar 15:00", "tea"],
+  ["in 3 days tea", "Mon 29 Mar 14:00", "tea"],
+  ["9.30 tea", "Sat 27 Mar 09:30", "tea"],
+  ["tonight at 8 bins", "Fri 26 Mar 20:00", "bins"],
+  ["friday bins", "Fri 2 Apr 09:00", "bins"],
+  ["friday at midnight bins", "Fri 26 Mar 23:59", "bins"],
+  ["sunday 2:30am clocks", "Sun 28 Mar 03:30", "clocks"],
+  ["day after tomorrow at 8am run", "Sun 28 Mar 08:00", "run"],
+  ["on 3 April pay rent", "Sat 3 Apr 09:00", "pay rent"],
+  ["25.12.2027 10:00 presents", "Sat 25 Dec 10:00", "presents"],
+  ["on the 15th at 10am pay", "Thu 15 Apr 10:00", "pay"],
+  ["15:00 UTC call", "Fri 26 Mar 16:00", "call"],
+  ["sun cream at noon", "Sat 27 Mar 12:00", "sun cream"],
+  ["daily report tomorrow", "Sat 27 Mar 09:00", "daily report"],
+  ["at 5pm buy tickets for tomorrow", "Fri 26 Mar 17:00", "buy tickets for tomorrow"],
+  ["run for 10 minutes tomorrow please", "Sat 27 Mar 09:00", "run for 10 minutes"],
+])("%s", (request, moment, text) => {
+  const reminder = parseReminder(request, NOW, ZONE);
+  expect([formatMoment(reminder.at, ZONE, NOW), reminder.text, reminder.recurrence]).toEqual([
+    moment,
+    text,
+    undefined,
+  ]);
+});
+
+test.each([
+  ["every weekday 8:30 stand up", "every weekday at 08:30", "stand up"],
+  ["every mon-fri 8am stand up", "every weekday at 08:00", "stand up"],
+  ["mondays and thursdays at 7pm gym", "every Monday, Thursday at 19:00", "gym"],
+  ["every monday on call handover", "every Monday at 09:00", "on call handover"],
+  ["every day 9am morning pages", "every day at 09:00", "morning pages"],
+  ["turn the heating on every day at 6am", "every day at 06:00", "turn the heating on"],
+  ["daily water plants at 8am", "every day at 08:00", "water plants"],
+  ["at 9 take pills every day", "every day at 09:00", "take pills"],
+  ["every evening at 7 read", "every day at 19:00", "read"],
+  ["every other tuesday bins", "every 2 weeks on Tuesday at 09:00", "bins"],
+  ["every 2 hours stretch", "every 2 hours", "stretch"],
+  ["on the last day of every month invoice", "every month on the last day at 09:00", "invoice"],
+  ["every year on 3 March cake", "every year on 3 March at 09:00", "cake"],
+])("%s", (request, repeats, text) => {
+  const reminder = parseReminder(request, NOW, ZONE);
+  expect([describeRecurrence(reminder.recurrence), reminder.text]).toEqual([repeats, text]);
+});
+
+test.each([
+  ["buy milk", "found no time"],
+  ["30 Feb pay", "found no time"],
+  ["tomorrow", "remind you of"],
+  ["today 9am run", "has passed"],
+  ["3/4 pay", "either of two dates"],
+  ["tomorrow 25:00 run", "“25:00”"],
+  ["tomorrow 9 call", "“9”"],
+  ["every day at 9am and 5pm pills", "“and 5pm”"],
+  ["every day except sunday run", "“except sunday”"],
+  ["every month pay", "on which days"],
+  ["pay every 2 months on friday", "“every 2 months”"],
+])("“%s” is refused, not guessed at", (request, cause) => {
+  expect(() => parseReminder(request, NOW, ZONE)).toThrow(cause);
+});
+
+test("any words give a future time and a text, or a refusal", () => {
+  const vocabulary =
+    "every other day week month year on at in the 0 2 31 99999999 29th feb 9am 24:00 2:30 mon-fri sunday tomorrow next ago hours years midnight evening 13/2 UTC tea -";
+  const word = fc.oneof({ weight: 9, arbitrary: fc.constantFrom(...vocabulary.split(" ")) }, fc.string());
+  fc.assert(
+    fc.property(fc.array(word, { maxLength: 7 }), (words) => {
+      let reminder;
+      try {
+        reminder = parseReminder(words.join(" "), NOW, ZONE);
+      } catch (error) {
+        expect(error).toBeInstanceOf(Refusal);
+        return;
+      }
+      expect(reminder.at).toBeGreaterThan(NOW);
+      expect(words.join(" ")).toContain(reminder.text);
+    }),
+    { numRuns: 2000 },
+  );
+});
+
+const minute = fc.integer({ min: 0, max: 1439 });
+const every = fc.integer({ min: 1, max: 9 });
+const recurrences = fc.oneof(
+  minute.map((minutes) => ({ kind: "interval", minutes: minutes + 1 })),
+  fc.record({ kind: fc.constant("daily"), every, minute }),
+  fc.record({
+    kind: fc.constant("weekly"),
+    every,
+    weekdays: fc.subarray([1, 2, 3, 4, 5, 6, 7], { minLength: 1 }),
+    minute,
+  }),
+  fc.record({ kind: fc.constant("monthly"), day: fc.integer({ min: 1, max: 31 }), minute }),
+  fc.record({
+    kind: fc.constant("monthly"),
+    day: fc.integer({ min: 1, max: 29 }),
+    month: fc.integer({ min: 1, max: 12 }),
+    minute,
+  }),
+);
+
+test("a recurrence reads back from its description", () => {
+  fc.assert(
+    fc.property(recurrences, (recurrence) => {
+      expect(parseRecurrence(describeRecurrence(recurrence))).toEqual(recurrence);
+    }),
+    { numRuns: 500 },
+  );
+});
+
+test.each([
+  ["every day 2:30", "2027-03-27T00:00Z", ["2027-03-27T01:30Z", "2027-03-28T01:30Z", "2027-03-29T00:30Z"]],
+  ["every day 2:30", "2027-10-30T00:00Z", ["2027-10-30T00:30Z", "2027-10-31T00:30Z", "2027-11-01T01:30Z"]],
+  [
+    "every month on the 30th",
+    "2027-01-01T00:00Z",
+    ["2027-01-30T08:00Z", "2027-02-28T08:00Z", "2027-03-30T07:00Z"],
+  ],
+  [
+    "every other sunday",
+    "2027-03-15T00:00Z",
+    ["2027-03-21T08:00Z", "2027-04-04T07:00Z", "2027-04-18T07:00Z"],
+  ],
+])("%s from %s", (text, start, expected) => {
+  let at = Date.parse(start);
+  for (const next of expected) {
+    at = nextOccurrence(parseRecurrence(text), at, ZONE, at);
+    expect(new Date(at)).toEqual(new Date(next));
+  }
+});
