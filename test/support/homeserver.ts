@@ -62,10 +62,15 @@ export function register(server: Homeserver, localpart: string): Promise<Account
   });
 }
 
-/** The same account on a new device. */
-export function logIn(server: Homeserver, { userId, password }: Account): Promise<Account> {
+/** The same account on a new device, or on the one named. */
+export function logIn(
+  server: Homeserver,
+  { userId, password }: Account,
+  deviceId?: string,
+): Promise<Account> {
   return signIn(server, "/login", {
     type: "m.login.password",
+    device_id: deviceId,
     identifier: { type: "m.id.user", user: userId },
     password,
   });

@@ -1,0 +1,173 @@
+import {
+  Attachment,
+  DecryptionSettings,
+  RoomId as EngineRoomId,
+  ShieldStateCode,
+  TrustRequirement,
+} from "@matrix-org/matrix-sdk-crypto-wasm";
+import { z } from "zod";
+import type { RoomId } from "../../base/ids.ts";
+import type { Log } from "../../base/log.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { adoptDevice } from "./device-record.ts";
+import { Engine } from "./engine.ts";
+import { Identity, type OwnDevice, type Standing } from "./identity.ts";
+import type { KeyUpdate } from "./key-update.ts";
+import { wakeParkedEvents } from "./parked.ts";
+import { Queue } from "./queue.ts";
+import { type EncryptedRoom, RoomKeys } from "./room-keys.ts";
+
+const PROBLEMS: Record<Standing, string | undefined> = {
+  "cross-signed": undefined,
+  unsigned:
+    "The bot's device is not cross-signed, so some clients will not read it or write to it. Its account has a cross-signing identity whose keys are not in the data folder. Restore a backup, or stop the bot and run `nudgeloop encryption reset`.",
+  foreign:
+    "The bot cannot use encrypted rooms: its access token belongs to a device whose keys are not in the data folder. Restore a backup, or give it a password or the token of a new login.",
+};
+
+const payload = z.object({ type: z.string(), content: z.record(z.string(), z.unknown()) });
+
+/** A way for keys to reach the bot that may turn out not to work. */
+export interface KeyDelivery {
+  confirm(): Promise<void>;
+  problem(): string | undefined;
+}
+
+/** End-to-end encryption for one device. Whatever a method changes is durable when it resolves. */
+export class Encryption {
+  /** The engine allows one key claim, one key share and one flush at a time. */
+  readonly #network = new Queue();
+  readonly #identity: Identity;
+  readonly #roomKeys: RoomKeys;
+  #standing: Standing | undefined;
+  #delivery: KeyDelivery | undefined;
+  #flushIsQueued = false;
+
+  private constructor(
+    private readonly own: OwnDevice & { log: Log },
+    private readonly engine: Engine,
+  ) {
+    this.#identity = new Identity(own, engine);
+    this.#roomKeys = new RoomKeys(engine);
+  }
+
+  /** Needs no network. */
+  static async open(own: OwnDevice & { log: Log }): Promise<Encryption> {
+    adoptDevice(own.db, own.userId, own.deviceId);
+    return new Encryption(own, await Engine.open(own.db, own.userId, own.deviceId, own.request));
+  }
+
+  /** Uploads the device's keys and cross-signs it. For the start, and after each new login. */
+  async publish(): Promise<void> {
+    this.#standing = await this.#network.run(() => this.#identity.publish());
+    const problem = PROBLEMS[this.#standing];
+    if (problem) this.own.log.warn(problem);
+  }
+
+  /** Gives the account a new cross-signing identity, and signs this device with it. */
+  async resetIdentity(auth: object | undefined): Promise<void> {
+    await this.#network.run(() => this.#identity.reset(auth));
+    await this.publish();
+  }
+
+  dependOn(delivery: KeyDelivery): void {
+    this.#delivery = delivery;
+  }
+
+  /** What is wrong and what to do about it. */
+  problem(): string | undefined {
+    return this.#obstacle() ?? (this.#standing && PROBLEMS[this.#standing]);
+  }
+
+  usable(): boolean {
+    return this.#obstacle() === undefined;
+  }
+
+  /** Never waits for the network. Call it before the cursor moves, which makes the homeserver forget these keys. */
+  async receive(update: KeyUpdate): Promise<void> {
+    if (this.#standing === "foreign") return;
+    this.#roomKeys.devicesChanged(update.changed);
+    // Anyone can send the rest, such as verification requests, which the engine would keep in memory.
+    const toDevice = update.toDevice.filter(({ type }) => type === "m.room.encrypted");
+    await this.engine.receive({ ...update, toDevice });
+    if (toDevice.length > 0)
+      wakeParkedEvents(
+        this.own.db,
+        toDevice.map(({ sender }) => sender),
+      );
+    this.#flushSoon();
+  }
+
+  /** Undefined if there is no key for it yet, or it is not what it claims to be. */
+  decrypt(room: RoomId, event: { content: object }): Promise<z.output<typeof payload> | undefined> {
+    return this.engine.step(async (machine) => {
+      const settings = new DecryptionSettings(TrustRequirement.Untrusted);
+      try {
+        const decrypted = await machine.decryptRoomEvent(
+          JSON.stringify(event),
+          new EngineRoomId(room),
+          settings,
+        );
+        const { type, content } = payload.parse(JSON.parse(decrypted.event));
+        // The engine only flags an event whose sender is not the owner of its key.
+        const forged = decrypted.shieldState(false).code === ShieldStateCode.MismatchedSender;
+        decrypted.free();
+        return forged ? undefined : { type, content: { ...content, ...relationOf(event.content) } };
+      } catch {
+        return undefined;
+      }
+    });
+  }
+
+  /** The content of an `m.room.encrypted` event, whose key every member's devices have been sent. */
+  async encrypt(room: EncryptedRoom, type: string, content: object): Promise<object> {
+    await this.#delivery?.confirm();
+    const obstacle = this.#obstacle();
+    if (obstacle) throw new Refusal("unavailable", obstacle);
+    return this.#network.run(async () => {
+      await this.#roomKeys.share(room);
+      const encrypted = await this.engine.step((machine) =>
+        machine.encryptRoomEvent(new EngineRoomId(room.id), type, JSON.stringify(content)),
+      );
+      return { ...JSON.parse(encrypted), ...relationOf(content) };
+    });
+  }
+
+  /** Upload `data`, and put `file`, with the upload's `url` added, in the message. */
+  encryptAttachment(bytes: Uint8Array): { data: Uint8Array; file: object } {
+    const attachment = Attachment.encrypt(bytes);
+    const encrypted = {
+      data: attachment.encryptedData,
+      file: JSON.parse(String(attachment.mediaEncryptionInfo)),
+    };
+    attachment.free();
+    return encrypted;
+  }
+
+  /** Waits for requests under way, so abort those first. */
+  close(): Promise<void> {
+    return this.#network.run(() => this.engine.close());
+  }
+
+  #obstacle(): string | undefined {
+    return this.#standing === "foreign" ? PROBLEMS.foreign : this.#delivery?.problem();
+  }
+
+  /** Before `publish` it would upload keys that might replace another client's. */
+  #flushSoon(): void {
+    if (this.#flushIsQueued || !this.#standing) return;
+    this.#flushIsQueued = true;
+    this.#network
+      .run(async () => {
+        this.#flushIsQueued = false;
+        await this.engine.claimSessions([]);
+        await this.engine.flush();
+      })
+      .catch((err: unknown) => this.own.log.debug({ err }, "Key upload failed; the next update tries again"));
+  }
+}
+
+/** The homeserver aggregates by the relation, so it travels outside the ciphertext, and that copy counts. */
+function relationOf(content: object): object {
+  return "m.relates_to" in content ? { "m.relates_to": content["m.relates_to"] } : {};
+}

@@ -1,0 +1,122 @@
+import {
+  DeviceId,
+  DeviceLists,
+  initAsync,
+  OlmMachine,
+  type OutgoingRequest,
+  RequestType,
+  ToDeviceRequest,
+  UserId,
+} from "@matrix-org/matrix-sdk-crypto-wasm";
+import type { Db } from "../../db/db.ts";
+import { Journal } from "./journal.ts";
+import type { KeyUpdate } from "./key-update.ts";
+import { Queue } from "./queue.ts";
+import { CLIENT_API, type Request } from "./request.ts";
+
+const ENDPOINTS: Partial<Record<RequestType, string>> = {
+  [RequestType.KeysUpload]: "/keys/upload",
+  [RequestType.KeysQuery]: "/keys/query",
+  [RequestType.KeysClaim]: "/keys/claim",
+  [RequestType.SignatureUpload]: "/keys/signatures/upload",
+};
+
+const ignore = (): void => {};
+/** Its log names the people whom the bot talks to, and reports routine events as warnings. */
+const SILENT = { debug: ignore, info: ignore, warn: ignore, error: ignore };
+
+/** A call into the engine consumes these objects, so each call needs its own. */
+export function engineUsers(users: Iterable<string>): UserId[] {
+  return Array.from(users, (user) => new UserId(user));
+}
+
+/** The Olm and Megolm state machine, with its store and its requests to the homeserver. */
+export class Engine {
+  readonly #steps = new Queue();
+
+  private constructor(
+    private readonly machine: OlmMachine,
+    private readonly journal: Journal,
+    private readonly request: Request,
+  ) {}
+
+  static async open(db: Db, user: string, device: string, request: Request): Promise<Engine> {
+    const [journal] = await Promise.all([Journal.load(db), initAsync()]);
+    const machine = await OlmMachine.initialize(
+      new UserId(user),
+      new DeviceId(device),
+      journal.prefix,
+      undefined,
+      SILENT,
+    );
+    // These go only to the account's other devices, and the bot has none that would answer.
+    machine.roomKeyRequestsEnabled = false;
+    await journal.attach();
+    return new Engine(machine, journal, request);
+  }
+
+  /**
+   * The only way to the machine. All that `work` changes is durable, in one commit, before its result can be
+   * used: the machine alone saves a ratchet and the room key that it yielded apart, and a crash between loses the key.
+   */
+  step<Result>(work: (machine: OlmMachine) => Result | Promise<Result>): Promise<Result> {
+    return this.#steps.run(async () => {
+      const result = await work(this.machine);
+      await this.journal.commit();
+      return result;
+    });
+  }
+
+  async receive({ toDevice, changed, oneTimeKeys, unusedFallbackKeys }: KeyUpdate): Promise<void> {
+    await this.step((machine) =>
+      // This variant takes a missing count of one-time keys as unchanged.
+      machine.receiveSyncChangesMsc4186(
+        JSON.stringify(toDevice),
+        new DeviceLists(engineUsers(changed)),
+        new Map(Object.entries(oneTimeKeys)),
+        unusedFallbackKeys && new Set(unusedFallbackKeys),
+      ),
+    );
+  }
+
+  /** Fetches these users' devices and identities, and returns the homeserver's answer. */
+  async queryKeys(users: string[]): Promise<unknown> {
+    return this.send(await this.step((machine) => machine.queryKeysForUsers(engineUsers(users))));
+  }
+
+  /** Starts an Olm session with each of their devices that has none, and with any whose session broke. */
+  async claimSessions(users: string[]): Promise<void> {
+    const claim = await this.step((machine) => machine.getMissingSessions(engineUsers(users)));
+    if (claim) await this.send(claim);
+  }
+
+  /** Sends what the machine has queued by itself, such as new one-time keys. */
+  async flush(): Promise<void> {
+    for (const request of await this.step((machine) => machine.outgoingRequests())) await this.send(request);
+  }
+
+  async send(request: OutgoingRequest): Promise<unknown> {
+    const { id, type } = request;
+    const answer = await this.#transmit(request);
+    if (id) await this.step((machine) => machine.markRequestAsSent(id, type, JSON.stringify(answer)));
+    return answer;
+  }
+
+  close(): Promise<void> {
+    return this.#steps.run(async () => {
+      this.machine.close();
+      await this.journal.close();
+    });
+  }
+
+  #transmit(request: OutgoingRequest): Promise<unknown> {
+    const body = JSON.parse(request.body);
+    if (request instanceof ToDeviceRequest) {
+      return this.request("PUT", `${CLIENT_API}/sendToDevice/${request.event_type}/${request.txn_id}`, body);
+    }
+    const endpoint = ENDPOINTS[request.type];
+    // The other types serve key backup and interactive verification, which the bot never starts.
+    if (!endpoint) throw new Error(`Unexpected encryption request of type ${RequestType[request.type]}`);
+    return this.request("POST", CLIENT_API + endpoint, body);
+  }
+}

@@ -1,0 +1,123 @@
+import { z } from "zod";
+import type { UserId } from "../../base/ids.ts";
+import type { Db } from "../../db/db.ts";
+import { readDevice, updateDevice } from "./device-record.ts";
+import type { Engine } from "./engine.ts";
+import { byUserAndDevice } from "./key-update.ts";
+import { CLIENT_API, type Request } from "./request.ts";
+
+/** `foreign`: the homeserver has keys for this device that are not ours, so others could read nothing from us. */
+export type Standing = "cross-signed" | "unsigned" | "foreign";
+
+/** Far more than the 50 one-time keys that the engine keeps on the homeserver. */
+const MAX_CLAIMS = 500;
+
+const deviceKeys = z.looseObject({
+  keys: z.record(z.string(), z.string()),
+  signatures: byUserAndDevice(z.string()),
+});
+const signingKeys = z.record(z.string(), z.object({ keys: z.record(z.string(), z.string()) })).default({});
+const queried = z.object({
+  device_keys: byUserAndDevice(deviceKeys),
+  master_keys: signingKeys,
+  self_signing_keys: signingKeys,
+});
+const claimed = z.object({
+  one_time_keys: byUserAndDevice(z.record(z.string(), z.object({ fallback: z.boolean().optional() }))),
+});
+
+interface OnServer {
+  device?: z.output<typeof deviceKeys>;
+  hasIdentity: boolean;
+  signed: boolean;
+}
+
+export interface OwnDevice {
+  db: Db;
+  userId: UserId;
+  deviceId: string;
+  request: Request;
+}
+
+/** The bot's device keys and cross-signing identity, as others see them. */
+export class Identity {
+  constructor(
+    private readonly own: OwnDevice,
+    private readonly engine: Engine,
+  ) {}
+
+  /** Brings the homeserver up to date, replacing nothing that someone else put there. Safe to repeat. */
+  async publish(): Promise<Standing> {
+    const { db, deviceId, request } = this.own;
+    const before = await this.#look();
+    const ours = await this.engine.step((machine) => machine.identityKeys.ed25519.toBase64());
+    if (before.device && before.device.keys[`ed25519:${deviceId}`] !== ours) return "foreign";
+
+    const record = readDevice(db);
+    // The device was deleted and has logged in again. The engine uploads its keys only once.
+    if (!before.device && record?.published) {
+      await request("POST", `${CLIENT_API}/keys/upload`, { device_keys: JSON.parse(record.published) });
+    }
+    if (record?.restored) await this.#retireOneTimeKeys();
+    await this.engine.flush();
+
+    // Looking has made the engine forget private keys that do not match the homeserver's identity.
+    const canSign = await this.engine.step(
+      async (machine) => (await machine.crossSigningStatus()).hasSelfSigning,
+    );
+    if (!before.signed && (canSign || !before.hasIdentity)) await this.#crossSign(before.hasIdentity);
+
+    const { device, signed } = await this.#look();
+    if (device) updateDevice(db, "published", JSON.stringify({ ...device, unsigned: undefined }));
+    return signed ? "cross-signed" : "unsigned";
+  }
+
+  /** Replaces the account's identity with a new one. `auth` answers the homeserver's challenge. */
+  async reset(auth: object | undefined): Promise<void> {
+    // In one step, so that the old private keys are overwritten only if the homeserver agrees.
+    await this.engine.step(async (machine) => {
+      const { uploadSigningKeysRequest } = await machine.bootstrapCrossSigning(true);
+      await this.#uploadIdentity(uploadSigningKeysRequest.body, auth);
+    });
+  }
+
+  async #crossSign(identityIsUploaded: boolean): Promise<void> {
+    const requests = await this.engine.step((machine) => machine.bootstrapCrossSigning(false));
+    if (!identityIsUploaded) await this.#uploadIdentity(requests.uploadSigningKeysRequest.body);
+    await this.engine.send(requests.uploadSignaturesRequest);
+  }
+
+  async #uploadIdentity(keys: string, auth?: object): Promise<void> {
+    await this.own.request("POST", `${CLIENT_API}/keys/device_signing/upload`, { ...JSON.parse(keys), auth });
+  }
+
+  async #look(): Promise<OnServer> {
+    const { userId, deviceId } = this.own;
+    const answer = queried.parse(await this.engine.queryKeys([userId]));
+    const device = answer.device_keys[userId]?.[deviceId];
+    const signers = Object.keys(answer.self_signing_keys[userId]?.keys ?? {});
+    return {
+      device,
+      hasIdentity: userId in answer.master_keys,
+      signed: signers.some((key) => device?.signatures[userId]?.[key] !== undefined),
+    };
+  }
+
+  /** A backup lacks the private halves of newer one-time keys. Claiming them is the only way to withdraw them. */
+  async #retireOneTimeKeys(): Promise<void> {
+    const { db, userId, deviceId, request } = this.own;
+    const claim = { one_time_keys: { [userId]: { [deviceId]: "signed_curve25519" } } };
+    for (let claims = 0; claims < MAX_CLAIMS; claims++) {
+      const answer = claimed.parse(await request("POST", `${CLIENT_API}/keys/claim`, claim));
+      const [key] = Object.values(answer.one_time_keys[userId]?.[deviceId] ?? {});
+      if (!key || key.fallback) break;
+    }
+    await this.engine.receive({
+      toDevice: [],
+      changed: [],
+      oneTimeKeys: { signed_curve25519: 0 },
+      unusedFallbackKeys: [],
+    });
+    updateDevice(db, "restored", 0);
+  }
+}

@@ -1,0 +1,72 @@
+import {
+  CollectStrategy,
+  EncryptionSettings,
+  RoomId as EngineRoomId,
+} from "@matrix-org/matrix-sdk-crypto-wasm";
+import { LRUCache } from "lru-cache";
+import { z } from "zod";
+import { DAY, MINUTE } from "../../base/clock.ts";
+import type { RoomId, UserId } from "../../base/ids.ts";
+import { type Engine, engineUsers } from "./engine.ts";
+
+export interface EncryptedRoom {
+  id: RoomId;
+  /** Joined and invited. */
+  members: UserId[];
+  /** The content of its `m.room.encryption` event. */
+  settings: unknown;
+}
+
+/** A room may ask for faster rotation than the specification's defaults. Anything else gets those. */
+const rotation = z.object({
+  rotation_period_ms: z
+    .int()
+    .positive()
+    .max(7 * DAY)
+    .catch(7 * DAY),
+  rotation_period_msgs: z.int().positive().max(100).catch(100),
+});
+
+/** Gets a room's current key to every device of its members. */
+export class RoomKeys {
+  /** Changes go unreported for the invited, and for an appservice that is down, so device lists also expire. */
+  readonly #upToDate = new LRUCache<string, true>({ max: 50_000, ttl: 5 * MINUTE });
+
+  constructor(private readonly engine: Engine) {}
+
+  devicesChanged(users: string[]): void {
+    for (const user of users) this.#upToDate.delete(user);
+  }
+
+  /** The engine starts a new key when the old one is spent, or when someone who has it is no longer a member. */
+  async share({ id, members, settings }: EncryptedRoom): Promise<void> {
+    await this.#learnDevices(members.filter((user) => !this.#upToDate.has(user)));
+    await this.engine.claimSessions(members);
+    const requests = await this.engine.step((machine) =>
+      machine.shareRoomKey(new EngineRoomId(id), engineUsers(members), engineSettings(settings)),
+    );
+    for (const request of requests) await this.engine.send(request);
+  }
+
+  async #learnDevices(users: UserId[]): Promise<void> {
+    if (users.length === 0) return;
+    // Marked first, so that a change reported during the query is not overlooked.
+    for (const user of users) this.#upToDate.set(user, true);
+    try {
+      await this.engine.queryKeys(users);
+    } catch (error) {
+      this.devicesChanged(users);
+      throw error;
+    }
+  }
+}
+
+function engineSettings(content: unknown): EncryptionSettings {
+  const { rotation_period_ms, rotation_period_msgs } = rotation.parse(content ?? {});
+  const settings = new EncryptionSettings();
+  settings.rotationPeriod = BigInt(rotation_period_ms) * 1000n;
+  settings.rotationPeriodMessages = BigInt(rotation_period_msgs);
+  // An alert must also reach someone who never set up cross-signing.
+  settings.sharingStrategy = CollectStrategy.allDevices();
+  return settings;
+}
