@@ -1,13 +1,8 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { type Program, runFrom, unpackDebian } from "./debian.ts";
+import { onPath, type Program, runFrom, unpackDebian } from "./debian.ts";
 
 /** The Synapse on PATH (`pipx install matrix-synapse`); otherwise Debian's. */
 export async function findSynapse(): Promise<Program> {
-  const installed = (process.env.PATH ?? "")
-    .split(delimiter)
-    .map((folder) => join(folder, "synapse_homeserver"))
-    .find((file) => existsSync(file));
+  const installed = onPath("synapse_homeserver");
   if (installed) return { file: installed, args: [], env: {} };
   const python = await runFrom(await unpackDebian("synapse", ["matrix-synapse"]), "usr/bin/python3");
   return { ...python, args: [...python.args, "-m", "synapse.app.homeserver"] };
