@@ -1,4 +1,3 @@
-import { Temporal } from "temporal-polyfill";
 import { DAY, MINUTE, SECOND } from "../../base/clock.ts";
 import { parseDuration } from "../../base/duration.ts";
 import { Refusal } from "../../base/refusal.ts";
@@ -19,8 +18,6 @@ async function instantOf(text: string, now: number, zone: string): Promise<numbe
   if (/^\d+$/.test(text)) return Number(text) * SECOND;
   const duration = parseDuration(text);
   if (duration) return now + duration;
-  const { casual } = await import("chrono-node/en");
-  const timezone =
-    Temporal.Instant.fromEpochMilliseconds(now).toZonedDateTimeISO(zone).offsetNanoseconds / 6e10;
-  return casual.parseDate(text, { instant: new Date(now), timezone }, { forwardDate: true })?.getTime();
+  const { parseMoment } = await import("../../nudges/when-moment.ts");
+  return parseMoment(text, now, zone);
 }
