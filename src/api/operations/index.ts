@@ -1,0 +1,21 @@
+import type { NeedsOf } from "../../base/needs.ts";
+import type { Operation } from "../operation.ts";
+import { directiveOperations } from "./directives.ts";
+import { logOperations } from "./log.ts";
+import { nudgeOperations } from "./nudges.ts";
+import { promptOperations } from "./prompt.ts";
+import { skillsOperations } from "./skills.ts";
+import { statsOperations } from "./stats.ts";
+
+const OPERATIONS = [
+  nudgeOperations,
+  logOperations,
+  statsOperations,
+  directiveOperations,
+  skillsOperations,
+  promptOperations,
+];
+
+export function createOperations(parts: NeedsOf<(typeof OPERATIONS)[number]>): Operation[] {
+  return OPERATIONS.flatMap((create) => create(parts));
+}

@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { eventId, isUserId, type Recipient, recipient, roomId } from "../../base/ids.ts";
+import { Refusal } from "../../base/refusal.ts";
+import type { Token } from "../../config/http.ts";
+import type { Db } from "../../db/db.ts";
+import type { Feedback } from "../../feedback/feedback.ts";
+import type { Rooms } from "../../matrix/rooms.ts";
+import type { Logbook } from "../../nudges/logbook.ts";
+import type { NudgeStore } from "../../nudges/store.ts";
+import { type Operation, operation } from "../operation.ts";
+import type { Recipients } from "../recipients.ts";
+import { detailFields, detailsOf, nudgeView, share, viewOf } from "./nudge-fields.ts";
+
+interface Parts {
+  db: Db;
+  store: NudgeStore;
+  logbook: Logbook;
+  feedback: Feedback;
+  rooms: Rooms;
+  recipients: Recipients;
+}
+
+export function logOperations({ db, store, logbook, feedback, rooms, recipients }: Parts): Operation[] {
+  /** A token that may nudge a person may also log what it said to them alone. */
+  async function permitted(token: Token, to: Recipient): Promise<boolean> {
+    const person = isUserId(to) ? undefined : rooms.soleMember(to);
+    return (await recipients.allows(token, to)) || (person !== undefined && recipients.allows(token, person));
+  }
+
+  return [
+    operation({
+      description:
+        "Record a proactive message that you sent by other means, or chose not to send. With `room_id` and " +
+        "`event_id` the bot settles it from feedback. Without them it cannot: use send_nudge instead.",
+      http: { method: "POST", path: "/v1/nudges/log", status: 201 },
+      tool: "log_proactive_action",
+      input: z.strictObject({
+        ...detailFields,
+        sent: z.boolean().describe("False if you decided to stay silent."),
+        room_id: roomId.nullish().describe("The Matrix room that it is in."),
+        event_id: eventId.nullish().describe("Its Matrix event."),
+        to: recipient.nullish().describe("Whom it was for, when there is no room_id."),
+        urgency_at_send: share.nullish().describe("The same as urgency."),
+      }),
+      output: nudgeView,
+      async run(input, { token }) {
+        if (input.event_id && !input.room_id) throw new Refusal("invalid", "room_id: required with event_id");
+        const to = input.room_id ?? input.to ?? undefined;
+        const subject = to ?? input.for;
+        if (subject && !(await permitted(token, subject))) {
+          throw new Refusal(
+            "forbidden",
+            `${input.room_id ? "room_id" : "to"}: this token may not nudge ${subject}`,
+          );
+        }
+        const details = detailsOf({ ...input, urgency: input.urgency ?? input.urgency_at_send }, token);
+        return db.write(() => {
+          const nudge = logbook.log({
+            ...details,
+            sent: input.sent,
+            to,
+            eventId: input.event_id ?? undefined,
+          });
+          if (nudge.event_id) feedback.catchUp(nudge.event_id);
+          return viewOf(store.byId(nudge.id) ?? nudge);
+        });
+      },
+    }),
+  ];
+}

@@ -1,0 +1,46 @@
+import type { Recipient, RoomAlias } from "../base/ids.ts";
+import { Refusal } from "../base/refusal.ts";
+import type { Token } from "../config/http.ts";
+
+type Address = Recipient | RoomAlias;
+
+/** Turns the address that a caller gave into a recipient that its token may nudge. */
+export class Recipients {
+  constructor(private readonly resolve: (address: Address) => Promise<Recipient>) {}
+
+  async authorise(token: Token, given: Address | undefined): Promise<Recipient> {
+    const address = given ?? token.default_to;
+    if (!address) throw new Refusal("invalid", "to: required, as this token has no default_to");
+    // Checked first, so that a limited token cannot find out who exists.
+    if (!(await this.allows(token, address))) {
+      throw new Refusal("forbidden", `to: this token may not nudge ${address}`);
+    }
+    return this.resolve(address).catch((error: unknown) => {
+      if (!(error instanceof Refusal)) throw error;
+      throw new Refusal(error.code, `to: ${error.message}`);
+    });
+  }
+
+  /** A room counts under its id and under any alias. */
+  async allows(token: Token, address: Address): Promise<boolean> {
+    if (!token.to) return true;
+    const allowed = [
+      ...token.to,
+      ...(token.default_to ? [token.default_to] : []),
+      ...Object.values(token.topics),
+    ];
+    if (allowed.includes(address)) return true;
+    if (address.startsWith("@")) return false;
+    const rooms = [address, ...allowed.filter((each) => !each.startsWith("@"))];
+    const [room, ...others] = await Promise.all(
+      rooms.map((each) => this.resolve(each).catch(unlessUnavailable)),
+    );
+    return room !== undefined && others.includes(room);
+  }
+}
+
+/** An unknown address matches nothing, but an outage must not pass for a lack of permission. */
+function unlessUnavailable(error: unknown): undefined {
+  if (error instanceof Refusal && error.code !== "unavailable") return undefined;
+  throw error;
+}

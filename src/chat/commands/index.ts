@@ -1,0 +1,34 @@
+import type { NeedsOf } from "../../base/needs.ts";
+import type { Command } from "../command.ts";
+import { directivesCommand } from "./directives.ts";
+import { forgetCommand } from "./forget.ts";
+import { heldCommand } from "./held.ts";
+import { helpCommand } from "./help.ts";
+import { quietCommand } from "./quiet.ts";
+import { remindCommand } from "./remind.ts";
+import { skillsCommand } from "./skills.ts";
+import { snoozeCommand } from "./snooze.ts";
+import { statsCommand } from "./stats.ts";
+import { statusCommand } from "./status.ts";
+import { timezoneCommand } from "./timezone.ts";
+import { whyCommand } from "./why.ts";
+
+/** In the order of `!help`. */
+const COMMANDS = [
+  statsCommand,
+  whyCommand,
+  heldCommand,
+  snoozeCommand,
+  remindCommand,
+  quietCommand,
+  timezoneCommand,
+  directivesCommand,
+  skillsCommand,
+  forgetCommand,
+  statusCommand,
+];
+
+export function createCommands(parts: NeedsOf<(typeof COMMANDS)[number]>): Command[] {
+  const commands = COMMANDS.map((create) => create(parts));
+  return [...commands, helpCommand(commands)];
+}

@@ -1,0 +1,64 @@
+import { text as readAll } from "node:stream/consumers";
+import type { NudgeView } from "../api/operations/nudge-fields.ts";
+import { print, sharedOptions, subcommand } from "./subcommand.ts";
+
+interface Options {
+  to?: string;
+  class: string;
+  for?: string;
+  urgency?: number | string;
+  benefit?: number | string;
+  key?: string;
+  sendAt?: string;
+  expiresAt?: string;
+  dryRun?: boolean;
+  wait?: string;
+  token?: string;
+}
+
+/** What is no number stays as it was typed, and the bot refuses it by name. */
+function number(given: string): number | string {
+  return given.trim() === "" || Number.isNaN(Number(given)) ? given : Number(given);
+}
+
+export const sendCommand = subcommand("send", "send a nudge through the running bot")
+  .argument("[text...]", "Markdown; read from standard input if left out")
+  .option("--to <recipient>", "a user id, room id or alias (default: the token's default_to)")
+  .option("--class <name>", "the kind of nudge, for which taste is learned", "general")
+  .option("--for <user>", "in a shared room, the person whose answer counts")
+  .option("--urgency <0..1>", "from 0.9 it skips quiet hours and learning", number)
+  .option("--benefit <0..1>", "how much it helps if wanted", number)
+  .option("--key <key>", "a repeat with the same key is not sent again")
+  .option("--send-at <time>", "such as 2027-01-31T09:30:00Z")
+  .option("--expires-at <time>", "drop it rather than send it after this")
+  .option("--dry-run", "only ask what the gate would do")
+  .option("--wait <seconds>", "wait for the answer")
+  .option("--token <name>", "which of the configuration's tokens to use (default: the first)")
+  .action(async (words: string[], options: Options, command) => {
+    const { connectToBot } = await import("./bot-api.ts");
+    const shared = sharedOptions(command);
+    const bot = connectToBot({ config: shared.config, token: options.token });
+    const sent = (await bot.call("/v1/nudges", {
+      to: options.to,
+      text: words.length > 0 ? words.join(" ") : await readAll(process.stdin),
+      action_class: options.class,
+      for: options.for,
+      urgency: options.urgency,
+      benefit_band: options.benefit,
+      key: options.key,
+      send_at: options.sendAt,
+      expires_at: options.expiresAt,
+      dry_run: options.dryRun,
+    })) as NudgeView;
+    const wait = sent.id && options.wait && `/v1/nudges/${sent.id}?wait=${encodeURIComponent(options.wait)}`;
+    print(shared, wait ? ((await bot.call(wait)) as NudgeView) : sent, (nudge) =>
+      [
+        `${nudge.decision}: ${nudge.reason}`,
+        nudge.id && `id: ${nudge.id}`,
+        wait && `outcome: ${nudge.outcome}`,
+        nudge.reply_text && `reply: ${JSON.stringify(nudge.reply_text)}`,
+      ]
+        .filter(Boolean)
+        .join("\n"),
+    );
+  });

@@ -1,0 +1,51 @@
+import { VERDICT_EMOJI, VERDICTS, type Verdict } from "../base/outcome.ts";
+
+/** The verdict that a whole text stands for, if any. */
+export type Classifier = (text: string) => Verdict | undefined;
+
+/** Longer than any verdict, however it is padded. */
+const MAX_VERDICT_LENGTH = 200;
+
+const EMOJI_VERDICTS = new Map(VERDICTS.map((verdict) => [VERDICT_EMOJI[verdict], verdict]));
+
+/** Variation selectors, skin tones, and the joiner with a gender sign. */
+function plainEmoji(text: string): string {
+  return text.replace(/\uFE0E|\uFE0F|\p{Emoji_Modifier}/gu, "").replace(/\u200D[♀♂]/gu, "");
+}
+
+export function verdictOfKey(key: string): Verdict | undefined {
+  return EMOJI_VERDICTS.get(key) ?? EMOJI_VERDICTS.get(plainEmoji(key));
+}
+
+/** Undoes what keyboards and clients do to a short answer. Clients escape `+` and `-`, which start a list. */
+function fold(text: string): string {
+  return plainEmoji(text.normalize("NFKC"))
+    .toLowerCase()
+    .replace(/[\p{Pd}\u2212]/gu, "-")
+    .replace(/\\([+-])/g, "$1")
+    .replace(/[\s\u200B]+/g, " ")
+    .trim()
+    .replace(/ ?[.!。]$/, "");
+}
+
+export function createClassifier(words: Record<Verdict, string[]>): Classifier {
+  const verdicts = new Map(EMOJI_VERDICTS);
+  for (const verdict of VERDICTS) for (const word of words[verdict]) verdicts.set(fold(word), verdict);
+  return (text) => (text.length > MAX_VERDICT_LENGTH ? undefined : verdicts.get(fold(text)));
+}
+
+/**
+ * Reads a reply to a digest: `3 +`, or several such on separate lines or between commas.
+ * If any part is something else, it is a remark, and rates nothing.
+ */
+export function itemVerdicts(text: string, classify: Classifier): Map<number, Verdict> {
+  const verdicts = new Map<number, Verdict>();
+  for (const part of text.normalize("NFKC").split(/[\n,;]/)) {
+    if (part.trim() === "") continue;
+    const [, item, rest = ""] = /^#?(\d{1,3})(?!\d)\\?[.:)]?(.*)$/s.exec(part.trim()) ?? [];
+    const verdict = classify(rest);
+    if (!verdict) return new Map();
+    verdicts.set(Number(item), verdict);
+  }
+  return verdicts;
+}

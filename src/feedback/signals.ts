@@ -1,0 +1,85 @@
+import type { Clock } from "../base/clock.ts";
+import type { EventId, UserId } from "../base/ids.ts";
+import type { Db } from "../db/db.ts";
+import { type Nudge, TEXT_LIFETIME, unratedOutcome } from "../nudges/nudge.ts";
+import type { NudgeStore } from "../nudges/store.ts";
+import { type Signal, settle } from "./settle.ts";
+
+/** As much of a nudge as feedback needs. Reading whole rows would slow every reaction. */
+export type Subject = Pick<
+  Nudge,
+  "seq" | "id" | "recipient" | "room_id" | "author" | "state" | "digest" | "shown_at"
+>;
+
+export const SUBJECT = "seq, id, recipient, room_id, author, state, digest, shown_at";
+
+/** Stores signals, and keeps each nudge's outcome derived from those that still stand. */
+export class Signals {
+  constructor(private readonly parts: { db: Db; clock: Clock; store: NudgeStore }) {}
+
+  /** The nudge that is this message, if the bot can follow it. */
+  subjectOf(event: EventId): Subject | undefined {
+    return this.parts.db
+      .sql<Subject>(`SELECT ${SUBJECT} FROM nudges WHERE event_id = ? AND shown_at IS NOT NULL`)
+      .get(event);
+  }
+
+  /** The nudges that this person's reply, in any version, spoke of. */
+  answeredBy(reply: EventId, sender: UserId): Subject[] {
+    return this.parts.db
+      .sql<Subject>(
+        `SELECT ${SUBJECT} FROM nudges WHERE seq IN (
+           SELECT nudge FROM signals WHERE (event_id = :reply OR edits = :reply) AND sender = :sender AND kind = 'text')`,
+      )
+      .all({ reply, sender });
+  }
+
+  add(nudge: Subject, signal: Signal): void {
+    const { event_id, edits, sender, position, at, kind, verdict, text } = signal;
+    const { changes } = this.parts.db
+      .sql("INSERT OR IGNORE INTO signals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")
+      .run(nudge.seq, event_id, edits, sender, position, at, kind, verdict, text);
+    if (changes > 0) this.#derive(nudge);
+  }
+
+  /** Removes a reaction, one edit, or a reply with all its edits, and says whether there was one. */
+  remove(event: EventId): boolean {
+    return this.#removeWhere("event_id = :value OR edits = :value", event);
+  }
+
+  removeAllBy(person: UserId): void {
+    this.#removeWhere("sender = :value", person);
+  }
+
+  #removeWhere(condition: string, value: string): boolean {
+    const { db } = this.parts;
+    const touched = db
+      .sql<number>(`DELETE FROM signals WHERE ${condition} RETURNING nudge`)
+      .pluck()
+      .all({ value });
+    for (const seq of new Set(touched)) {
+      const nudge = db.sql<Subject>(`SELECT ${SUBJECT} FROM nudges WHERE seq = ?`).get(seq);
+      if (nudge) this.#derive(nudge);
+    }
+    return touched.length > 0;
+  }
+
+  #derive(nudge: Subject): void {
+    const { db, store, clock } = this.parts;
+    const { verdict, response, reply } = settle(
+      db.sql<Signal>("SELECT * FROM signals WHERE nudge = ?").all(nudge.seq),
+    );
+    const outcome = verdict ?? unratedOutcome(nudge);
+    const now = clock();
+    store.update(nudge, {
+      outcome,
+      response_kind: response?.kind ?? null,
+      responded_at: response?.at ?? null,
+      reply_text: reply ?? null,
+      settled_at: outcome === "pending" ? null : now,
+    });
+    if (nudge.shown_at === null) store.update(nudge, { shown_at: now });
+    if (nudge.state === "erased" && reply)
+      store.update(nudge, { state: "closed", review_at: now + TEXT_LIFETIME });
+  }
+}

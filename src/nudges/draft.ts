@@ -1,0 +1,52 @@
+import { isRoomId, type Recipient, type RoomId, type UserId } from "../base/ids.ts";
+import { Refusal } from "../base/refusal.ts";
+import type { Rooms } from "../matrix/rooms.ts";
+import type { Details, Nudge } from "./nudge.ts";
+
+type Described = Pick<
+  Nudge,
+  | "source"
+  | "action_class"
+  | "key"
+  | "addressee"
+  | "benefit_band"
+  | "urgency"
+  | "cost_tokens"
+  | "note"
+  | "skill"
+>;
+
+export function columnsOf(details: Details): Described {
+  return {
+    source: details.source,
+    action_class: details.actionClass,
+    key: details.key ?? null,
+    addressee: details.for ?? null,
+    benefit_band: details.benefitBand ?? null,
+    urgency: details.urgency ?? null,
+    cost_tokens: details.costTokens ?? null,
+    note: details.note ?? null,
+    skill: details.skill ?? null,
+  };
+}
+
+export interface Destination {
+  target: Recipient;
+  recipient: Recipient;
+  room_id: RoomId | null;
+}
+
+/** Works out whose nudge it is: the addressee's, the only person's in the room, or else the whole room's. */
+export function destinationOf(rooms: Rooms, to: Recipient, addressee?: UserId): Destination {
+  if (!isRoomId(to)) {
+    if (addressee && addressee !== to) {
+      throw new Refusal("invalid", "for: names someone in a shared room, so `to` must be that room");
+    }
+    return { target: to, recipient: to, room_id: rooms.dmOf(to) ?? null };
+  }
+  const room = rooms.successor(to);
+  if (addressee && rooms.isJoined(room) && !rooms.people(room).includes(addressee)) {
+    throw new Refusal("invalid", `for: ${addressee} is not in that room`);
+  }
+  return { target: room, recipient: addressee ?? rooms.soleMember(room) ?? room, room_id: room };
+}

@@ -1,0 +1,96 @@
+import type { Clock } from "../base/clock.ts";
+import type { UserId } from "../base/ids.ts";
+import { Refusal } from "../base/refusal.ts";
+import type { Outbox } from "../matrix/outbox.ts";
+import type { Rooms } from "../matrix/rooms.ts";
+import { columnsOf, destinationOf } from "./draft.ts";
+import { editOf, markdownOf, refOf } from "./message.ts";
+import { type Draft, dropped, type Nudge, type Waiting } from "./nudge.ts";
+import type { Routable, Router } from "./router.ts";
+import type { NewNudge, NudgeStore } from "./store.ts";
+
+/** Past this many unsent messages, senders are asked to come back later. */
+export const MAX_BACKLOG = 100_000;
+
+interface Parts {
+  clock: Clock;
+  store: NudgeStore;
+  router: Router;
+  rooms: Rooms;
+  outbox: Outbox;
+}
+
+/** What senders and recipients do to the bot's own nudges. Call it inside a transaction. */
+export class Nudges {
+  constructor(private readonly parts: Parts) {}
+
+  submit(draft: Draft): Nudge {
+    const { store, router, outbox } = this.parts;
+    const fields = this.#fieldsOf(draft);
+    const first = draft.key && store.byKey(draft.source, draft.key, fields.target, draft.for);
+    if (first) return first;
+    if (outbox.depth() >= MAX_BACKLOG) {
+      throw new Refusal("unavailable", "Too many messages are waiting for the homeserver. Try again later.");
+    }
+    const nudge = store.insert({ ...fields, ...router.decide(fields) });
+    if (nudge.state === "queued") router.send(nudge as Waiting);
+    return nudge;
+  }
+
+  /** What `submit` would store, without storing or sending anything. */
+  preview(draft: Draft): NewNudge {
+    const fields = this.#fieldsOf(draft);
+    return { ...fields, ...this.parts.router.preview(fields) };
+  }
+
+  /** Moves a deferred nudge to the digest, as it is no longer worth an interruption. */
+  demote(nudge: Nudge, reason: string): void {
+    if (nudge.state !== "deferred") return;
+    this.parts.store.update(nudge, this.parts.router.toDigest(nudge as Waiting, reason));
+  }
+
+  /** Replaces a nudge's text wherever it is: held, in the outbox, or in its room. */
+  revise(nudge: Nudge, text: string): void {
+    const { store, outbox } = this.parts;
+    const onTheWay = nudge.state === "queued" && !outbox.revise(refOf(nudge), markdownOf(nudge, text));
+    if (nudge.state !== "erased") store.update(nudge, { text, stale: Number(onTheWay) });
+    const edit = editOf(nudge, text);
+    if (edit) outbox.enqueue(edit);
+  }
+
+  /** Brings a delivered nudge back for `person`. They asked for it, so it is a reminder. */
+  snooze(nudge: Nudge, person: UserId, until: number): void {
+    if (nudge.text === null || nudge.target === null) {
+      throw new Refusal("invalid", "I don't have that nudge's text, so I can't bring it back. Try !remind.");
+    }
+    if (nudge.recipient === person) this.parts.store.update(nudge, { snoozed: 1, outcome: nudge.outcome });
+    this.submit({
+      source: "chat:snooze",
+      kind: "reminder",
+      to: nudge.target,
+      for: nudge.recipient === person ? (nudge.addressee ?? undefined) : person,
+      text: nudge.text,
+      actionClass: nudge.action_class,
+      sendAt: until,
+    });
+  }
+
+  /** Drops an undelivered nudge at its recipient's wish, unless it is already on its way. */
+  withdraw(nudge: Nudge): void {
+    const { store, outbox, clock } = this.parts;
+    if (nudge.due_at === null && !outbox.cancel(refOf(nudge))) return;
+    store.update(nudge, { ...dropped(clock(), "Its recipient erased it."), decision: "suppress" });
+  }
+
+  #fieldsOf(draft: Draft): Routable & Pick<Waiting, "source" | "text" | "created_at"> {
+    return {
+      ...columnsOf(draft),
+      ...destinationOf(this.parts.rooms, draft.to, draft.for),
+      kind: draft.kind,
+      text: draft.text,
+      created_at: this.parts.clock(),
+      send_at: draft.sendAt ?? null,
+      expires_at: draft.expiresAt ?? null,
+    };
+  }
+}
