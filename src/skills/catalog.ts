@@ -102,7 +102,8 @@ function unknown(name: string, skills: Skill[], nextStep: string): Refusal {
 
 function suggestion(name: string, skills: Skill[]): string {
   if (skills.length === 0) return "";
-  const names = skills.map((skill) => skill.name);
-  const nearest = closest(skillKey(name), names);
-  return distance(skillKey(name), nearest) <= 2 ? ` Did you mean ${nearest}?` : "";
+  const typed = name.toLowerCase();
+  const names = skills.map((skill) => skill.name.toLowerCase());
+  const nearest = closest(typed, names);
+  return distance(typed, nearest) <= 2 ? ` Did you mean ${nearest}?` : "";
 }

@@ -2,7 +2,7 @@ import { type Dirent, statSync } from "node:fs";
 import { join } from "node:path";
 import { count } from "../base/text.ts";
 import { pacer } from "./pace.ts";
-import { entriesOf, isWithin, NOT_SEARCHED, realPath, SKILL_FILE } from "./paths.ts";
+import { entriesOf, isWithin, leavesProject, NOT_SEARCHED, realPath, SKILL_FILE } from "./paths.ts";
 import { causeOf, type Problem, type Root, type Scope } from "./skill.ts";
 
 export const MAX_DEPTH = 6;
@@ -19,25 +19,28 @@ export async function discover(
   roots: Root[],
   maxFolders = MAX_FOLDERS,
 ): Promise<{ found: Found[]; problems: Problem[] }> {
-  const existing = roots.flatMap(({ scope, path }) => {
-    const real = realPath(path);
-    return real ? [{ scope, path: real }] : [];
-  });
-  const walk = new Walk(existing, maxFolders);
-  for (const root of existing) await walk.search(root);
+  const walk = new Walk(maxFolders);
+  for (const root of roots) walk.admit(root);
+  for (const root of walk.roots) await walk.search(root);
   return { found: walk.found, problems: walk.problems };
 }
 
 class Walk {
+  readonly roots: Root[] = [];
   readonly found: Found[] = [];
   readonly problems: Problem[] = [];
   readonly #visited = new Set<string>();
   readonly #pace = pacer();
 
-  constructor(
-    readonly roots: Root[],
-    readonly maxFolders: number,
-  ) {}
+  constructor(readonly maxFolders: number) {}
+
+  /** A root need not exist yet. */
+  admit(root: Root): void {
+    const path = realPath(root.path);
+    if (leavesProject(root))
+      this.#report(root.path, "It leads out of the project. Add its target to skills.dirs instead.");
+    else if (path) this.roots.push({ ...root, path });
+  }
 
   /** Breadth first, so that one deep tree cannot use up the limit before its neighbours are seen. */
   async search({ scope, path: root }: Root): Promise<void> {

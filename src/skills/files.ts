@@ -5,7 +5,7 @@ import { join, relative, resolve, sep } from "node:path";
 import { Refusal } from "../base/refusal.ts";
 import { pacer } from "./pace.ts";
 import { entriesOf, isWithin, NOT_SEARCHED, realPath, SKILL_FILE } from "./paths.ts";
-import { MAX_FILE_BYTES, type Seal, type Skill } from "./skill.ts";
+import { causeOf, MAX_FILE_BYTES, type Seal, type Skill } from "./skill.ts";
 
 const MAX_ENTRIES = 1000;
 const MAX_SEALED_BYTES = 16 * 2 ** 20;
@@ -56,7 +56,7 @@ export function readResource({ name, folder, seal }: Skill, path: string): Resou
   if (!file)
     throw new Refusal("not_found", `${name} has no file ${path}. Activate the skill to list its files.`);
   if (file.size > MAX_FILE_BYTES) throw new Refusal("invalid", `${path} is over 2 MiB, so it is not served.`);
-  const bytes = readFileSync(join(folder, file.path));
+  const bytes = readBytes(folder, file.path);
   if (seal && seal.digests.get(file.path) !== digest(bytes)) {
     throw new Refusal(
       "forbidden",
@@ -65,6 +65,14 @@ export function readResource({ name, folder, seal }: Skill, path: string): Resou
   }
   const encoding = isUtf8(bytes) ? "utf-8" : "base64";
   return { encoding, content: bytes.toString(encoding) };
+}
+
+function readBytes(folder: string, path: string): Buffer {
+  try {
+    return readFileSync(join(folder, path));
+  } catch (error) {
+    throw new Refusal("unavailable", `The bot cannot read ${path}: ${causeOf(error)}`);
+  }
 }
 
 /** Where `path` really leads, if that is a regular file inside the folder and not hidden, as `.env` is. */

@@ -6,6 +6,8 @@ const MAX_FRONTMATTER_LENGTH = 16 * 1024;
 const FENCE = /^---[ \t]*$/gm;
 const TOP_LEVEL_KEY = /^(?=[\w-]+:(?:\s|$))/m;
 const ENTRY_WITH_INLINE_VALUE = /^([\w-]+): +([^\s|>].*(?:\n(?:[ \t].*)?)*)$/;
+/** A line's indentation, dash and key: where only an ordinary space means anything to YAML. */
+const LINE_START = /^[ \u00a0-]*(?:\w[\w-]*:\u00a0)?/gm;
 /** An opening quote or bracket that never closes marks an unfinished edit, which no repair should hide. */
 const UNFINISHED = /^(\[[^\]]*|\{[^}]*|"[^"]*|'[^']*)$/;
 
@@ -14,6 +16,8 @@ export interface SkillFile {
   body: string;
   /** Blank lines or comments come before the frontmatter. */
   preamble: boolean;
+  /** No-break spaces, as copying from a web page leaves, stood where YAML needs ordinary ones. */
+  respaced: boolean;
   /** Keys whose values are not valid YAML, and were taken as plain text. */
   repaired: string[];
 }
@@ -35,12 +39,14 @@ export function readSkillFile(source: string): SkillFile {
   // Blank lines stand in for all before the fields, so that errors give the file's own line numbers.
   const start = opening.index + opening[0].length;
   const yaml = text.slice(0, start).replace(/.+/g, "") + text.slice(start, closing.index);
-  const { value, repaired } = readLeniently(yaml);
+  const spaced = yaml.replace(LINE_START, (lead) => lead.replaceAll("\u00a0", " "));
+  const { value, repaired } = readLeniently(spaced);
   const fields = value ?? {};
   if (!isMapping(fields)) {
     throw new Refusal("invalid", "Its frontmatter is not a mapping. Write one `key: value` on each line.");
   }
-  return { fields, repaired, preamble: opening.index > 0, body: text.slice(closing.index + 3).trim() };
+  const body = text.slice(closing.index + 3).trim();
+  return { fields, body, repaired, preamble: opening.index > 0, respaced: spaced !== yaml };
 }
 
 export function isMapping(value: unknown): value is Record<string, unknown> {

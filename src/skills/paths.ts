@@ -26,6 +26,12 @@ export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }
 
+/** Whoever writes to a project may not link its `.agents/skills` to the rest of the machine. */
+export function leavesProject({ scope, path }: Root): boolean {
+  const [real, project] = [realPath(path), realPath(join(path, "..", ".."))];
+  return scope === "project" && real !== undefined && project !== undefined && !isWithin(project, real);
+}
+
 /** Undefined if it does not exist, cannot be reached, or is a link that leads back to itself. */
 export function realPath(path: string): string | undefined {
   try {

@@ -1,3 +1,4 @@
+import { foldClass } from "../base/action-class.ts";
 import type { Recurrence } from "../nudges/recurrence.ts";
 
 /** From lowest to highest: a skill shadows its namesakes in the scopes before its own. */
@@ -57,10 +58,8 @@ export interface Problem {
   message: string;
 }
 
-/** `PDF Tools` and `pdf tools` name one skill. */
-export function skillKey(name: string): string {
-  return name.normalize("NFKC").trim().replace(/\s+/g, " ").toLowerCase();
-}
+/** `PDF Tools` and `pdf tools` name one skill, just as they would name one class. */
+export const skillKey: (name: string) => string = foldClass;
 
 export function causeOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -1,4 +1,5 @@
-import { basename } from "node:path";
+import { mkdirSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import type { Log } from "../base/log.ts";
 import { Refusal } from "../base/refusal.ts";
 import { escapeMarkdown } from "../base/text.ts";
@@ -16,7 +17,7 @@ const NAMES_IN_A_NOTICE = 10;
 
 interface Parts {
   db: Db;
-  config: Pick<Config, "skills">;
+  config: Pick<Config, "skills" | "data_dir">;
   log: Log;
   notices: Pick<Notices, "tellAdmins">;
 }
@@ -48,7 +49,10 @@ export class Skills {
   }
 
   start(): Promise<void> {
-    const { log } = this.parts;
+    const { log, config } = this.parts;
+    // A missing root is watched through its parent, and the data folder stirs with every commit.
+    for (const dir of config.skills.dirs)
+      if (dirname(dir) === config.data_dir) mkdirSync(dir, { recursive: true });
     this.#watcher = new Watcher(this.roots, log, () => {
       if (this.#watcher) this.reload().catch((err) => log.error({ err }, "Reloading skills failed"));
     });

@@ -52,7 +52,10 @@ export function violationsAt({ folder, location }: Pick<Found, "folder" | "locat
   ];
 }
 
-function* checkFile(fileName: string, { fields, preamble, repaired }: SkillFile): Generator<Violation> {
+function* checkFile(
+  fileName: string,
+  { fields, preamble, respaced, repaired }: SkillFile,
+): Generator<Violation> {
   if (fileName !== "SKILL.md") {
     const why = "Clients look for a file named exactly SKILL.md.";
     yield { what: `The file is named ${fileName}.`, why, fix: "Rename it to SKILL.md." };
@@ -60,6 +63,10 @@ function* checkFile(fileName: string, { fields, preamble, repaired }: SkillFile)
   if (preamble) {
     const why = "Clients expect --- on the first line.";
     yield { what: "Something comes before the frontmatter.", why, fix: "Remove it, or move it to the body." };
+  }
+  if (respaced) {
+    const why = "YAML takes a no-break space for a letter.";
+    yield { what: "The frontmatter has no-break spaces.", why, fix: "Replace them with ordinary spaces." };
   }
   for (const key of repaired) {
     const why = "In YAML, a colon before a space and most leading punctuation have a meaning.";

@@ -3,7 +3,7 @@ import { relative, sep } from "node:path";
 import { type FSWatcher, watch } from "chokidar";
 import type { Log } from "../base/log.ts";
 import { MAX_DEPTH } from "./discover.ts";
-import { isWithin, NOT_SEARCHED, realPath } from "./paths.ts";
+import { isWithin, leavesProject, NOT_SEARCHED, realPath } from "./paths.ts";
 import type { Root } from "./skill.ts";
 
 /** Long enough for an editor to finish saving, or for a burst of files to become one reload. */
@@ -26,7 +26,7 @@ export class Watcher {
    */
   async follow(): Promise<void> {
     const wanted = new Map<string, Root>();
-    for (const { scope, path } of this.roots) {
+    for (const { scope, path } of this.roots.filter((root) => !leavesProject(root))) {
       const real = realPath(path);
       const identity = real && statSync(real, { throwIfNoEntry: false })?.ino;
       for (const each of [path, real ?? path])
@@ -70,7 +70,12 @@ export class Watcher {
         this.onChange();
       }, SETTLE_MS);
     });
-    watcher.on("error", (err) => this.log.warn({ err, root }, "Cannot watch skills; use !skills reload"));
+    // Past the system's limit on watches, every further folder fails in the same way.
+    let warned = false;
+    watcher.on("error", (err) => {
+      if (!warned) this.log.warn({ err, root }, "Cannot watch all skills; use !skills reload after a change");
+      warned = true;
+    });
     await new Promise<void>((resolve) => watcher.once("ready", resolve));
     return watcher;
   }

@@ -35,6 +35,7 @@ interface Action {
   run(parts: Parts, call: Invocation, rest: string): Answer | Promise<Answer>;
 }
 
+const MAX_ARGUMENT_LENGTH = 200;
 const FINGERPRINT = /^(.+) ([0-9a-f]{12,64})$/;
 
 const ACTIONS: Record<string, Action> = {
@@ -135,7 +136,7 @@ export function skillsCommand(parts: Parts): Command {
       ]),
     ],
     run(call) {
-      const [first = "", ...others] = call.words;
+      const [first = ""] = call.words;
       const page = /^(?:list ?)?(?:page )?(\d*)$/.exec(call.words.join(" "))?.[1];
       if (page !== undefined)
         return { markdown: renderList(parts.skills.catalog, page, viewer(parts, call)) };
@@ -148,7 +149,10 @@ export function skillsCommand(parts: Parts): Command {
       if (action.adminOnly && call.role !== "admin") {
         throw new Refusal("forbidden", `Only an admin can ${first} skills. Please ask one.`);
       }
-      const rest = others.join(" ").replace(/^(["'`])(.*)\1$/, "$2");
+      // Not `words`: a skill's name may itself hold a long dash or a curly apostrophe.
+      const rest = call.args.replace(/^\S+\s*/, "").replace(/^["“„«`](.*)["”“»`]$/, "$1");
+      if (rest.length > MAX_ARGUMENT_LENGTH)
+        throw new Refusal("invalid", "That is too long for a name or a search.");
       if (action.needs && !rest)
         throw new Refusal("invalid", `Write it as: !skills ${first} ${action.needs}`);
       return action.run(parts, call, rest);
