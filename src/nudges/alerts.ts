@@ -40,16 +40,19 @@ interface Known {
   last_nudge: string;
   notified_at: number;
   resolved_at: number | null;
+  /** 1 if its newest message was muted or failed. */
+  dropped: number;
 }
 
 type Change = "new" | "repeat" | "resolved" | "none";
 
-function changeOf(alert: Alert, known: Known | undefined, mayRepeat: boolean, now: number): Change {
+function changeOf(alert: Alert, known: Known | undefined, reminds: boolean, now: number): Change {
   if (!known) return "new";
   if (known.resolved_at !== null)
     return !alert.resolved && now - known.resolved_at > LATE_COPY ? "new" : "none";
   if (alert.resolved) return "resolved";
-  return mayRepeat && now - known.notified_at >= REPEAT_AFTER ? "repeat" : "none";
+  const wanted = alert.urgent || known.dropped;
+  return reminds && wanted && now - known.notified_at >= REPEAT_AFTER ? "repeat" : "none";
 }
 
 /** Turns a monitoring system's reports, which repeat themselves, into nudges that do not. */
@@ -66,9 +69,12 @@ export class Alerts {
     const outdated = new Set<string>();
     for (const alert of new Map(report.alerts.map((each) => [each.identity, each])).values()) {
       const known = db
-        .sql<Known>("SELECT rowid, * FROM alerts WHERE source = ? AND target = ? AND identity = ?")
+        .sql<Known>(`SELECT alerts.rowid, first_nudge, last_nudge, notified_at, resolved_at,
+             state = 'closed' AND sent_at IS NULL AND digest IS NULL AS dropped
+           FROM alerts JOIN nudges ON nudges.id = last_nudge
+           WHERE alerts.source = ? AND alerts.target = ? AND identity = ?`)
         .get(report.source, report.to, alert.identity);
-      const change = changeOf(alert, known, reminds && alert.urgent, now);
+      const change = changeOf(alert, known, reminds, now);
       if (!known || change === "new" || change === "repeat") {
         news.set(alert, change);
         continue;
@@ -81,7 +87,7 @@ export class Alerts {
       );
     }
     if (news.size > 0) this.#announce(report, news, now);
-    for (const id of outdated) this.#update(id, report.remark);
+    for (const id of outdated) this.#update(id, report);
   }
 
   runDue(): void {
@@ -111,7 +117,7 @@ export class Alerts {
       remember.run({ source, to, identity, name, line, id, now, resolvedAt: resolved ? now : null });
   }
 
-  #update(id: string, remark: string | undefined): void {
+  #update(id: string, { source, to, remark }: AlertReport): void {
     const { db, nudges, store } = this.parts;
     const nudge = store.byId(id);
     if (!nudge) return;
@@ -121,10 +127,15 @@ export class Alerts {
       )
       .all({ id })
       .map(({ name, line, resolved_at }) => ({ name, line, resolved: resolved_at !== null }));
-    nudges.revise(nudge, alertsMessage(alerts, remark));
-    if (nudge.state === "deferred" && alerts.every(({ resolved }) => resolved)) {
+    const text = alertsMessage(alerts, remark);
+    nudges.revise(nudge, text);
+    if (!alerts.every(({ resolved }) => resolved)) return;
+    if (nudge.state === "deferred") {
       const reason = `${nudge.reason} It was resolved meanwhile, so it goes into a digest.`;
       store.update(nudge, { state: "held", decision: "digest", outcome: "not_sent", reason });
+    } else if (nudge.digest !== null) {
+      // A digest that has gone out is not edited, and it said that this was firing.
+      nudges.submit({ source, kind: "alert", to, text, actionClass: nudge.action_class });
     }
   }
 }

@@ -1,0 +1,157 @@
+import { beforeEach, expect, test } from "vitest";
+import { DAY, HOUR, MINUTE, SECOND } from "../../../src/base/clock.ts";
+import { MAX_TEXT_BYTES } from "../../../src/nudges/nudge.ts";
+import { ANA, World } from "../../support/world.ts";
+
+let world: World;
+beforeEach(() => {
+  world = new World();
+});
+
+function firing(instance, severity = "warning", fields = {}) {
+  return {
+    status: "firing",
+    fingerprint: instance,
+    startsAt: "2027-01-04T08:55:00Z",
+    labels: { alertname: "DiskFull", severity },
+    annotations: { summary: `${instance} is full` },
+    ...fields,
+  };
+}
+
+const resolved = (alert) => ({ ...alert, status: "resolved" });
+const post = (...alerts) => world.call("POST", "/hooks/alertmanager", { version: "4", alerts });
+
+/** What reaches the room after this notification. */
+async function report(...alerts) {
+  expect((await post(...alerts)).status).toBe(200);
+  return world.deliver();
+}
+
+const [db1, db2, critical] = [firing("db1"), firing("db2"), firing("db3", "critical")];
+
+test("a group is one message, and resolving edits it step by step", async () => {
+  const [message, ...more] = await report(db1, db2);
+  expect(more).toEqual([]);
+  expect(message).toMatchObject({
+    to: ANA,
+    priority: "normal",
+    markdown:
+      "🔥 **Firing: DiskFull** (2 alerts)\n\n- 🔥 db1 is full (severity=warning)\n- 🔥 db2 is full (severity=warning)",
+  });
+  expect(await report(resolved(db1), db2)).toMatchObject([
+    { replaces: message.id, markdown: expect.stringMatching(/1 firing, 1 resolved.*🔥 db2.*✅ db1/s) },
+  ]);
+  expect(await report(resolved(db2))).toMatchObject([
+    { replaces: message.id, markdown: expect.stringMatching(/^✅ \*\*Resolved: DiskFull.*✅ db1.*✅ db2/s) },
+  ]);
+});
+
+test("a retry is no second nudge: at once, after a restart, or of a resolution", async () => {
+  await Promise.all([post(critical, critical), post(critical)]);
+  expect(world.deliver()).toHaveLength(1);
+  world.restart();
+  world.pass(5 * MINUTE);
+  expect(await report(critical)).toEqual([]);
+  expect(await report(resolved(critical))).toHaveLength(1);
+  expect(await report(resolved(critical))).toEqual([]);
+});
+
+test("only an urgent alert notifies again, and both of its messages learn of the end", async () => {
+  const [first] = await report(db1, critical);
+  world.pass(4 * HOUR);
+  const [again] = await report(db1, critical);
+  expect(again).toMatchObject({ priority: "urgent", markdown: expect.stringContaining("Still firing") });
+  expect(again.markdown).not.toContain("db1");
+  const edits = await report(db1, resolved(critical));
+  expect(edits.map(({ replaces }) => replaces)).toEqual([first.id, again.id]);
+});
+
+test("a warning that fires for a month is told once", async () => {
+  await report(db1);
+  for (let day = 0; day < 30; day++) {
+    world.pass(DAY);
+    expect(await report(db1)).toEqual([]);
+  }
+});
+
+test("another alert's end is no reason to ring again", async () => {
+  await report(db1, critical);
+  world.pass(HOUR);
+  expect(await report(resolved(db1), critical)).toMatchObject([{ replaces: expect.any(String) }]);
+});
+
+test("an alert that joins its group, or starts anew, is news", async () => {
+  await report(db1);
+  expect((await report(db1, db2)).map(({ markdown }) => /db\d/.exec(markdown)?.[0])).toEqual(["db2"]);
+  expect(await report({ ...db1, startsAt: "2027-01-04T09:00:00Z" })).toHaveLength(1);
+});
+
+test("a late copy does not revive a resolved alert, but its return does", async () => {
+  await report(critical);
+  await report(resolved(critical));
+  world.pass(5 * SECOND);
+  expect(await report(critical)).toEqual([]);
+  world.pass(5 * MINUTE);
+  const [back] = await report(critical);
+  expect(await report(resolved(critical))).toMatchObject([{ replaces: back.id }]);
+});
+
+test("the end of an alert that was never seen is told once, without urgency", async () => {
+  expect(await report(resolved(critical))).toMatchObject([
+    { priority: "normal", markdown: expect.stringContaining("Resolved") },
+  ]);
+  expect(await report(resolved(critical))).toEqual([]);
+});
+
+test("a warning whose message failed gets another try when it is repeated", async () => {
+  await post(db1);
+  world.fail("the homeserver refused it");
+  world.pass(4 * HOUR);
+  expect(await report(db1)).toMatchObject([{ to: ANA, markdown: expect.stringContaining("db1 is full") }]);
+});
+
+test("thumbs-down and a spent budget hold no alert back", async () => {
+  world = new World({ gate: { daily_budget: 1 } });
+  for (let index = 0; index < 12; index++) {
+    const [message] = await report(firing(`db${index}`));
+    expect(message.markdown).toContain(`db${index} is full`);
+    world.react(message, ANA, "👎");
+    world.deliver();
+  }
+});
+
+test("an alert resolved during quiet hours shows in a digest as resolved", async () => {
+  world.ask(world.dm(ANA), ANA, "!quiet 08:00-12:00");
+  expect(await report(db1)).toEqual([]);
+  expect(await report(critical)).toHaveLength(1);
+  expect(await report(resolved(db1))).toEqual([]);
+  expect(world.pass(10 * HOUR)).toMatchObject([
+    { markdown: expect.stringMatching(/Digest.*Resolved: DiskFull.*db1/s) },
+  ]);
+});
+
+test("an alert that a digest showed as firing gets word of its end", async () => {
+  world.ask(world.dm(ANA), ANA, "!quiet 08:00-12:00");
+  for (const name of ["db1", "db2", "db3", "db4"]) await report(firing(name));
+  expect(world.pass(4 * HOUR)).toMatchObject([{ markdown: expect.stringMatching(/Digest.*Firing/s) }]);
+  expect(await report(resolved(db1))).toMatchObject([{ markdown: expect.stringMatching(/Resolved.*db1/s) }]);
+});
+
+test("a huge group fits one message, and counts what it leaves out", async () => {
+  const annotations = { description: "ö".repeat(2000) };
+  const alerts = Array.from({ length: 500 }, (_, index) => firing(`db${index}`, "warning", { annotations }));
+  const [{ markdown }] = await report(...alerts);
+  expect(Buffer.byteLength(markdown)).toBeLessThanOrEqual(MAX_TEXT_BYTES);
+  const listed = markdown.match(/^- 🔥/gm).length;
+  expect(markdown).toMatch(new RegExp(`\\(500 alerts\\).*and ${500 - listed} more$`, "s"));
+});
+
+test("an alert's words are forgotten a week after its last report", async () => {
+  await report(db1);
+  const remembered = () => world.db.sql("SELECT count(*) FROM alerts").pluck().get();
+  world.pass(6 * DAY);
+  expect(remembered()).toBe(1);
+  world.pass(2 * DAY);
+  expect(remembered()).toBe(0);
+});

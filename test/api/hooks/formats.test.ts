@@ -1,0 +1,333 @@
+import fc from "fast-check";
+import MarkdownIt from "markdown-it";
+import { describe, expect, test } from "vitest";
+import { alertmanager, grafana } from "../../../src/api/hooks/alertmanager.ts";
+import type { Format, HookRequest } from "../../../src/api/hooks/format.ts";
+import { generic } from "../../../src/api/hooks/generic.ts";
+import { FORMATS } from "../../../src/api/hooks/index.ts";
+import { ntfy } from "../../../src/api/hooks/ntfy.ts";
+import { slack } from "../../../src/api/hooks/slack.ts";
+import { actionClass } from "../../../src/base/action-class.ts";
+import { HOUR, MINUTE } from "../../../src/base/clock.ts";
+import { Refusal } from "../../../src/base/refusal.ts";
+
+const NOW = Date.UTC(2027, 0, 4, 12);
+const markdown = new MarkdownIt({ breaks: true });
+
+/** What `format` hands in for this request, and the HTML that its text becomes. */
+async function read(format: Format, given: string | object, request: Partial<HookRequest> = {}) {
+  let read;
+  const body =
+    given instanceof Buffer ? given : Buffer.from(typeof given === "string" ? given : JSON.stringify(given));
+  const take = async (each) => {
+    read = each;
+    return { id: "n1" };
+  };
+  const answer = await format.receive(
+    { body, headers: {}, query: {}, now: NOW, zone: "Europe/Berlin", ...request },
+    { send: take, alert: take },
+  );
+  const html = markdown.render(read.text ?? "").replaceAll("\n", "");
+  return { ...read, answer, html };
+}
+
+describe("ntfy", () => {
+  const publish = (body, headers = {}, query = {}) => read(ntfy, body, { topic: "Backups", headers, query });
+
+  test("the topic is the class, and the answer is what ntfy's clients read", async () => {
+    expect(await publish("Done")).toMatchObject({
+      text: "Done",
+      actionClass: "backups",
+      answer: { id: "n1", time: NOW / 1000, event: "message", topic: "Backups", message: "Done" },
+    });
+  });
+
+  test("JSON and headers combine, as apprise sends them", async () => {
+    const headers = { "x-priority": "high", "x-tags": "db1, warning", title: "Loses" };
+    const body = { topic: "disk", title: "Full", message: "97%", click: "https://example.org/a_(b)" };
+    expect(await read(ntfy, body, { headers })).toMatchObject({
+      urgency: 0.9,
+      html: '<p>⚠️ <strong>Full</strong></p><p>97%</p><p><a href="https://example.org/a_%28b%29">Open</a> · Tags: db1</p>',
+    });
+  });
+
+  test.each([
+    ["1", 0.1],
+    ["Low", 0.3],
+    ["default", undefined],
+    ["4", 0.9],
+    ["URGENT", 1],
+    ["u=3, i", undefined],
+  ])("priority %s is urgency %s", async (priority, urgency) => {
+    expect((await publish("x", { priority })).urgency).toBe(urgency);
+  });
+
+  test.each([
+    ["RFC 2047", { "x-title": "=?UTF-8?B?R3LDvMOfZQ==?=" }, {}],
+    ["raw UTF-8", { t: Buffer.from("Grüße").toString("latin1") }, {}],
+    ["the query", {}, { title: "Grüße" }],
+  ])("a title can come as %s", async (_name, headers, query) => {
+    expect((await publish("x", headers, query)).text).toBe("**Grüße**\n\nx");
+  });
+
+  test.each([
+    ["30m", NOW + 30 * MINUTE],
+    ["2 days", NOW + 48 * HOUR],
+    [String(NOW / 1000 + 3600), NOW + HOUR],
+    ["tomorrow, 10am", NOW + 21 * HOUR],
+    ["Tuesday, 7am", NOW + 18 * HOUR],
+    ["8:30pm", NOW + 7.5 * HOUR],
+  ])("a delay of %s", async (delay, sendAt) => {
+    expect((await publish("x", { delay })).sendAt).toBe(sendAt);
+  });
+
+  test.each([
+    [{ priority: "7" }, "priority: expected 1 to 5"],
+    [{ delay: "whenever" }, "delay: expected"],
+    [{ delay: "30" }, "delay: expected"],
+    [{ template: "yes" }, "templates are not supported"],
+  ])("%o is refused by name", async (headers, message) => {
+    await expect(publish("x", headers)).rejects.toThrow(message);
+  });
+
+  test("text is Markdown only when the sender says so", async () => {
+    expect((await publish("*a*")).html).toBe("<p>*a*</p>");
+    expect((await publish("*a*", { md: "1" })).html).toBe("<p><em>a</em></p>");
+    expect((await publish("*a*", { "content-type": "text/markdown" })).html).toBe("<p><em>a</em></p>");
+  });
+
+  test("an upload's message arrives, and says that the file did not", async () => {
+    const { text } = await publish(Buffer.from([0xff, 0xd8]), {}, { filename: "door.jpg", message: "A\\nB" });
+    expect(text).toBe("A\nB\n\nThe file door.jpg was not forwarded.");
+  });
+
+  test("plain text reads the same, whatever marks it holds", async () => {
+    const piece = fc.constantFrom(..."\\`*_[]()<>&~|#-+=!.: a1", "&amp;", "1. ", "---", "http://a.b/c_d_e");
+    const line = fc.string({ unit: piece, minLength: 1 }).map((text) => text.replace(/ +/g, " ").trim());
+    await fc.assert(
+      fc.asyncProperty(fc.array(line.filter(Boolean), { minLength: 1 }), async (lines) => {
+        const { text } = await publish(lines.join("\r\n"));
+        const [open, inline, ...rest] = markdown.parse(text, {});
+        const shown = inline.children.map(({ type, content }) =>
+          type === "softbreak" ? "\n" : type === "text" ? content : "",
+        );
+        expect([open.type, shown.join(""), rest.length]).toEqual(["paragraph_open", lines.join("\n"), 1]);
+      }),
+      { numRuns: 500 },
+    );
+  });
+});
+
+describe("Slack", () => {
+  test.each([
+    ["*bold* _italic_ ~gone~", "<strong>bold</strong> <em>italic</em> <s>gone</s>"],
+    ["*_both_*", "<em><strong>both</strong></em>"],
+    ["snake_case_name and 2*3*4", "snake_case_name and 2*3*4"],
+    ["_see my_file now_", "<em>see my_file now</em>"],
+    ["`a *b* &lt;c&gt;`", "<code>a *b* &lt;c&gt;</code>"],
+    [
+      "*<https://a.org/?x=1&amp;y=2|a [b]>*",
+      '<strong><a href="https://a.org/?x=1&amp;y=2">a [b]</a></strong>',
+    ],
+    ["https://a.org/_x_/y.", '<a href="https://a.org/_x_/y">https://a.org/_x_/y</a>.'],
+    ["<javascript:alert(1)|tap>", "tap"],
+    ["<!here> <@U1|bo> <#C1|ops> <!date^1^{date}|1 Jan>", "@here @bo #ops 1 Jan"],
+    [":fire: at 10:30:15 :own_emoji:", "🔥 at 10:30:15 :own_emoji:"],
+    ["&lt;b&gt;x&lt;/b&gt; &amp;lt; <i>", "&lt;b&gt;x&lt;/b&gt; &amp;lt; &lt;i&gt;"],
+  ])("%s", async (text, html) => {
+    expect((await read(slack, { text })).html).toBe(`<p>${html}</p>`);
+  });
+
+  test("quotations and code blocks end where Slack ends them", async () => {
+    const { html } = await read(slack, { text: "&gt; said\nafter ```*x*``` end" });
+    expect(html).toBe(
+      "<blockquote><p>said</p></blockquote><p>after</p><pre><code>*x*</code></pre><p>end</p>",
+    );
+  });
+
+  test("blocks replace the text", async () => {
+    const words = (text) => ({ type: "plain_text", text });
+    const item = {
+      type: "rich_text_section",
+      elements: [
+        { type: "text", text: "one " },
+        { type: "emoji", name: "x" },
+      ],
+    };
+    const blocks = [
+      { type: "header", text: words("Deploy :tada:") },
+      { type: "divider" },
+      { type: "section", text: { type: "mrkdwn", text: "*Live*" }, fields: [words("*eu*")] },
+      { type: "rich_text", elements: [{ type: "rich_text_list", elements: [item] }] },
+      { type: "actions", elements: [{ type: "button", text: words("Logs"), url: "https://a.org/" }] },
+    ];
+    expect((await read(slack, { text: "Fallback", blocks })).text).toBe(
+      "**Deploy 🎉**\n\n**Live**\n\\*eu\\*\n\n- one ❌\n\n[Logs](https://a.org/)",
+    );
+  });
+
+  test("an attachment shows its parts, or else its fallback", async () => {
+    const attachments = [
+      {
+        fallback: "Unused",
+        title: "Build",
+        title_link: "https://a.org/",
+        fields: [{ title: "Took", value: 41 }],
+      },
+      { fallback: "Used", text: null },
+    ];
+    expect((await read(slack, { attachments })).text).toBe(
+      "**[Build](https://a.org/)**\n**Took**: 41\n\nUsed",
+    );
+  });
+});
+
+describe("generic", () => {
+  test.each([
+    [{ text: "**Hi**", username: "CI" }, "**CI**\n\n**Hi**"],
+    ["text=Hi+there", "Hi there"],
+    ["[ERROR] disk", "\\[ERROR\\] disk"],
+    [{ event: "```" }, '````json\n{\n  "event": "```"\n}\n````'],
+    [{ text: "Plain", html: "<b>".repeat(10_000) }, "Plain"],
+    [{ html: "<table><tr><td>a</td><td>b</td></tr><tr><td>c</td></tr></table>" }, "a · b\nc"],
+    [
+      { html: '<img src="https://a.org/t.gif" onerror="x()"><style>p{}</style>' },
+      "[Image](https://a.org/t.gif)",
+    ],
+  ])("%#: its text", async (body, text) => {
+    expect((await read(generic, body)).text).toBe(text);
+  });
+
+  test("no HTML yields a script, an image or an unsafe link", async () => {
+    const piece = fc.constantFrom(
+      ...[
+        "<script>",
+        "</script>",
+        "<b>",
+        "</b>",
+        "<pre><code>",
+        "</code>",
+        "<a href='javascript:x'>",
+        "</a>",
+        "<p>",
+      ],
+      ...[
+        "<a href='https://a.org/)'>",
+        "<img src='data:x' alt=']('>",
+        "&lt;img src=x&gt;",
+        "[x](javascript:x)",
+        "`",
+        "x",
+      ],
+    );
+    await fc.assert(
+      fc.asyncProperty(fc.string({ unit: piece }), async (html) => {
+        expect((await read(generic, { text: "x", html })).html).not.toMatch(/<script|<img|href="(?!https:)/);
+      }),
+    );
+  });
+});
+
+describe("Alertmanager and Grafana", () => {
+  const alert = (fields = {}) => ({
+    status: "firing",
+    labels: { alertname: "Disk" },
+    fingerprint: "f1",
+    ...fields,
+  });
+  const first = async (fields) => (await read(alertmanager, { alerts: [alert(fields)] })).alerts[0];
+
+  test.each([
+    [undefined, true],
+    ["Critical", true],
+    ["warning", false],
+    ["none", false],
+  ])("severity %s is urgent: %s", async (severity, urgent) => {
+    expect((await first({ labels: { severity } })).urgent).toBe(urgent);
+  });
+
+  test("an alert is its fingerprint and its start, however that is spelled", async () => {
+    const identities = await Promise.all(
+      [
+        { startsAt: "2027-01-04T12:00:00.123456789Z" },
+        { startsAt: "2027-01-04T13:00:00.123+01:00" },
+        { startsAt: "2027-01-04T12:00:01Z" },
+        { startsAt: "2027-01-04T12:00:01Z", fingerprint: "f2" },
+      ].map(async (fields) => (await first(fields)).identity),
+    );
+    expect(identities.map((identity) => identities.indexOf(identity))).toEqual([0, 0, 2, 3]);
+  });
+
+  test("Grafana's values and links are shown, and its stock message is not", async () => {
+    const alerts = [
+      alert({
+        annotations: { summary: "Full" },
+        values: { B: 97 },
+        silenceURL: "https://g.org/s",
+        panelURL: "",
+      }),
+      alert({ values: null }),
+    ];
+    const group = await read(grafana, {
+      alerts,
+      title: "[FIRING:2] Disk",
+      message: "**Firing**\n\nValue: B=97",
+    });
+    expect(group.alerts[0].line).toBe("Full (B=97) · [Silence](https://g.org/s)");
+    expect(group.remark).toBe("");
+    expect((await read(grafana, { alerts, message: "Call Bo", truncatedAlerts: 2 })).remark).toBe(
+      "Call Bo\n\nThe sender left out 2 more alerts.",
+    );
+  });
+});
+
+describe.each(FORMATS)("$name", (format) => {
+  const KEYS =
+    "topic title message priority tags delay click text html username blocks attachments type elements fields " +
+    "accessory url alerts status labels annotations alertname severity values startsAt __proto__ constructor";
+  const words = fc.constantFrom(
+    "firing",
+    "resolved",
+    "section",
+    "mrkdwn",
+    "link",
+    "rich_text_list",
+    "*",
+    "\ud800",
+  );
+  const { object } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 6 },
+      words,
+      fc.jsonValue({ maxDepth: 1 }),
+      fc.array(tie("object")),
+      tie("object"),
+    ),
+    object: fc.dictionary(fc.constantFrom(...KEYS.split(" ")), tie("value"), { maxKeys: 4 }),
+  }));
+
+  test("any body is read or refused, and never a fault", async () => {
+    const alerts = object.map((fields) => ({ alerts: [{ ...fields, status: "firing" }] }));
+    const body = fc.oneof(object, alerts, fc.string({ unit: "binary" }), fc.uint8Array().map(Buffer.from));
+    await fc.assert(
+      fc.asyncProperty(body, async (given) => {
+        const result = await read(format, given).catch((error) => error);
+        if (result instanceof Error) expect(result).toBeInstanceOf(Refusal);
+        else if (result.actionClass) expect(actionClass.parse(result.actionClass)).toBe(result.actionClass);
+      }),
+      { numRuns: 300 },
+    );
+  });
+
+  test("deep nesting is no fault", async () => {
+    const body = `{"text":"x","alerts":[],"blocks":[${'{"elements":['.repeat(5000)}${"]}".repeat(5000)}]}`;
+    expect((await read(format, body)).answer).toBeDefined();
+  });
+
+  test("a byte order mark and CRLF change nothing", async () => {
+    const body = JSON.stringify({ text: "x", message: "x", alerts: [] }, null, 2);
+    expect(await read(format, `\ufeff${body.replaceAll("\n", "\r\n")}\r\n`)).toEqual(
+      await read(format, body),
+    );
+  });
+});
