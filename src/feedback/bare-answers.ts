@@ -1,7 +1,7 @@
 import { type Clock, DAY } from "../base/clock.ts";
 import type { UserId } from "../base/ids.ts";
 import type { Db } from "../db/db.ts";
-import type { Message } from "../matrix/events.ts";
+import type { Echo, Message } from "../matrix/events.ts";
 import type { Outbox } from "../matrix/outbox.ts";
 import type { Rooms } from "../matrix/rooms.ts";
 import { SUBJECT, type Subject } from "./signals.ts";
@@ -13,8 +13,8 @@ const BETWEEN_HINTS = 30 * DAY;
 export class BareAnswers {
   constructor(private readonly parts: { db: Db; clock: Clock; rooms: Rooms; outbox: Outbox }) {}
 
-  /** Remembers who spoke last in a shared room. */
-  noteSpeaker({ room, sender, position }: Message): void {
+  /** Remembers who spoke last. Someone alone with the bot interrupts nobody. */
+  noteSpeaker({ room, sender, position }: Message | Echo): void {
     if (this.parts.rooms.soleMember(room) === sender) return;
     this.parts.db
       .sql(

@@ -42,7 +42,7 @@ export function itemVerdicts(text: string, classify: Classifier): Map<number, Ve
   const verdicts = new Map<number, Verdict>();
   for (const part of text.normalize("NFKC").split(/[\n,;]/)) {
     if (part.trim() === "") continue;
-    const [, item, rest = ""] = /^#?(\d{1,3})(?!\d)\\?[.:)]?(.*)$/s.exec(part.trim()) ?? [];
+    const [, item, rest = ""] = /^#?(\d{1,3})(?!\d)\\?(?![+-]\d)[.:)]?(.*)$/s.exec(part.trim()) ?? [];
     const verdict = classify(rest);
     if (!verdict) return new Map();
     verdicts.set(Number(item), verdict);

@@ -35,7 +35,8 @@ export class Feedback {
   handle(event: MatrixEvent, isCommand: boolean): void {
     switch (event.kind) {
       case "echo":
-        this.#place(event);
+        // After a digest or a proposal, a bare `+` is more likely about that than about an earlier nudge.
+        if (!this.#place(event) && event.ref) this.parts.bareAnswers.noteSpeaker(event);
         break;
       case "message":
         this.#message(event, isCommand);
@@ -66,9 +67,11 @@ export class Feedback {
     this.parts.bareAnswers.forget(person);
   }
 
-  #place({ id, position, sender, kind }: Echo | Message): void {
+  /** Whether the message is a nudge. */
+  #place({ id, position, sender, kind }: Echo | Message): boolean {
     const nudge = this.parts.signals.subjectOf(id);
     if (nudge) this.parts.store.update(nudge, { position, author: kind === "message" ? sender : null });
+    return nudge !== undefined;
   }
 
   #message(message: Message, isCommand: boolean): void {

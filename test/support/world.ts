@@ -1,9 +1,9 @@
 import { pino } from "pino";
 import { onTestFinished } from "vitest";
-import { createDoors } from "../../src/app.ts";
 import { Refusal } from "../../src/base/refusal.ts";
 import { parseConfig } from "../../src/config/load.ts";
 import { openDatabase } from "../../src/db/open.ts";
+import { createDoors } from "../../src/doors.ts";
 import { Features } from "../../src/features.ts";
 
 export const BOT = "@bot:test";

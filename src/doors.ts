@@ -1,0 +1,39 @@
+import type { FastifyInstance } from "fastify";
+import { Webhooks } from "./api/hooks/webhooks.ts";
+import { createOperations } from "./api/operations/index.ts";
+import { Recipients } from "./api/recipients.ts";
+import { createServer } from "./api/server.ts";
+import { Chat } from "./chat/chat.ts";
+import { createCommands } from "./chat/commands/index.ts";
+import type { Features } from "./features.ts";
+import type { EventHandler } from "./matrix/events.ts";
+import type { Matrix } from "./matrix/matrix.ts";
+import { readCounts } from "./nudges/counts.ts";
+
+export interface Doors {
+  handle: EventHandler;
+  server: FastifyInstance;
+}
+
+/** Chat and HTTP over the features. `link` is all that they need of the homeserver. */
+export function createDoors(features: Features, link: Pick<Matrix, "status" | "resolve">): Doors {
+  const { db, outbox, rooms, directives } = features;
+  const chat = new Chat({ ...features, commands: createCommands({ ...features, link }) });
+  const recipients = new Recipients((address) => link.resolve(address));
+  const server = createServer({
+    ...features,
+    operations: createOperations({
+      ...features,
+      recipients,
+      directivesPrompt: (token, actor) => directives.prompt(token, actor),
+    }),
+    webhooks: new Webhooks({ ...features, recipients }),
+    health: () => link.status(),
+    readings: () => ({ ...readCounts(db), outboxDepth: outbox.depth(), rooms: rooms.count() }),
+  });
+  const handle: EventHandler = (event) => {
+    features.handle(event, event.kind === "message" && chat.isCommand(event));
+    chat.handle(event);
+  };
+  return { handle, server };
+}

@@ -1,0 +1,60 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, expect, it } from "vitest";
+import { loadConfig } from "../../src/config/load.ts";
+
+const folder = mkdtempSync(join(tmpdir(), "nudgeloop-config-"));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const MINIMAL = `matrix:
+  homeserver: http://127.0.0.1:8008
+  user_id: "@bot:test"
+  password: hunter2
+admins: ["@ana:test"]
+`;
+
+function load(text, env = {}) {
+  const path = join(folder, "config.yaml");
+  writeFileSync(path, text);
+  return loadConfig(path, env);
+}
+
+it("fills in safe defaults, with paths from the file's folder", () => {
+  expect(load(MINIMAL)).toMatchObject({
+    allow: [],
+    data_dir: join(folder, "data"),
+    http: { host: "127.0.0.1", port: 8440, tokens: [] },
+    feedback: { ignore_after: 86_400_000 },
+    gate: { daily_budget: 20, digest_at: 18 * 60 },
+    skills: { dirs: [join(folder, "data", "skills")] },
+  });
+});
+
+it("reads the same with a BOM, CRLF and blank lines", () => {
+  expect(load(`\uFEFF\r\n${MINIMAL.replaceAll("\n", "\r\n\r\n")}`)).toEqual(load(MINIMAL));
+});
+
+it("takes a secret from the environment, and names a variable that is not set", () => {
+  const text = MINIMAL.replace("hunter2", ["$", "{BOT_PASSWORD}"].join(""));
+  expect(load(text, { BOT_PASSWORD: "12345" }).matrix.password).toBe("12345");
+  expect(() => load(text)).toThrow(/line 4: .*BOT_PASSWORD is not set/);
+});
+
+it.each([
+  ["gate: { daily_budgett: 5 }", /gate\.daily_budgett: unknown key/],
+  ["gate: { digest_at: 25:00 }", /gate\.digest_at: expected a time of day/],
+  ["feedback: { ignore_after: 24 }", /feedback\.ignore_after: expected a duration/],
+  ["feedback: { ignore_after: 2 fortnights }", /feedback\.ignore_after/],
+  ["timezone: Berlin", /timezone: expected a time zone/],
+  ["http: { tokens: [{ name: a, token: short }] }", /http\.tokens\.0\.token/],
+  ["allow: [*:example.org]", /line 6: .*needs quotes/],
+  ["allow: [@ben:test]", /line 6: .*needs quotes/],
+  ["admins: []", /line 6: .*duplicate key/],
+])("refuses %j by name", (line, message) => {
+  expect(() => load(MINIMAL + line)).toThrow(message);
+});
+
+it("quotes no secret in an error", () => {
+  expect(() => load(MINIMAL.replace("hunter2", '"hunter2'))).toThrow(/^(?!.*hunter2).*not valid YAML/s);
+});

@@ -1,0 +1,59 @@
+import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterEach, beforeEach, expect, it } from "vitest";
+import { DATABASE_FILE, openDatabase, openDataFolder } from "../../src/db/open.ts";
+
+let folder;
+let file;
+beforeEach(() => {
+  folder = mkdtempSync(join(tmpdir(), "nudgeloop-db-"));
+  file = join(folder, DATABASE_FILE);
+});
+afterEach(() => rmSync(folder, { recursive: true }));
+
+it("keeps the data folder private, and to one process at a time", () => {
+  const data = openDataFolder(folder);
+  expect([folder, file, `${file}-wal`].map((path) => statSync(path).mode & 0o777)).toEqual([
+    0o700, 0o600, 0o600,
+  ]);
+  expect(() => openDataFolder(folder)).toThrow(/Another nudgeloop is using/);
+  data.close();
+  openDataFolder(folder).close();
+});
+
+it("refuses a newer database untouched", () => {
+  const db = openDatabase(file);
+  db.sqlite.pragma("user_version = 999");
+  db.close();
+  const before = readFileSync(file);
+  expect(() => openDataFolder(folder)).toThrow(/newer nudgeloop/);
+  expect(readFileSync(file).equals(before)).toBe(true);
+});
+
+it.each([
+  ["is no database", () => Buffer.from("a shopping list".repeat(100))],
+  ["is cut short", (whole) => whole.subarray(0, 5000)],
+])("refuses a file that %s untouched", (_what, damage) => {
+  openDatabase(file).close();
+  const damaged = damage(readFileSync(file));
+  writeFileSync(file, damaged);
+  expect(() => openDataFolder(folder)).toThrow(/is damaged/);
+  expect(readFileSync(file).equals(damaged)).toBe(true);
+});
+
+it("commits writes that arrive together, although one of them fails", async () => {
+  const db = openDatabase(":memory:");
+  db.sqlite.exec("CREATE TABLE seen (value TEXT)");
+  const effects = [];
+  const write = (value) =>
+    db.write(() => {
+      db.sql("INSERT INTO seen VALUES (?)").run(value);
+      db.afterCommit(() => effects.push(value));
+      if (value === "bad") throw new Error("no");
+    });
+  const results = await Promise.allSettled(["a", "bad", "b"].map(write));
+  expect(results.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled"]);
+  expect(db.sql("SELECT value FROM seen").pluck().all()).toEqual(["a", "b"]);
+  expect(effects).toEqual(["a", "b"]);
+});
