@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { VERSION } from "../base/version.ts";
 import { backtestCommand } from "./backtest.ts";
+import { encryptionCommand } from "./encryption.ts";
 import { mcpCommand } from "./mcp.ts";
 import { mineCommand } from "./mine.ts";
 import { runCommand } from "./run.ts";
@@ -14,6 +15,7 @@ const SUBCOMMANDS = [
   statsCommand,
   mcpCommand,
   skillsSubcommand,
+  encryptionCommand,
   backtestCommand,
   mineCommand,
 ];
