@@ -3,8 +3,7 @@ import { pino } from "pino";
 import { openDatabase } from "../../src/db/open.ts";
 import { Encryption } from "../../src/matrix/crypto/encryption.ts";
 import { keysInSync } from "../../src/matrix/crypto/key-update.ts";
-import { CLIENT_API } from "../../src/matrix/crypto/request.ts";
-import { callMatrix } from "../support/homeserver.ts";
+import { callHomeserver } from "../../src/matrix/wire/http.ts";
 import { Person } from "../support/person.ts";
 import { until } from "../support/until.ts";
 
@@ -16,14 +15,14 @@ export class Device extends Person {
 
   static async open(server, account, db = openDatabase(":memory:")) {
     const device = new Device(server, account);
+    const endpoint = { url: server.url, signal: new AbortController().signal };
     device.db = db;
     device.encryption = await Encryption.open({
       db,
       log: pino({ level: "silent" }),
       userId: account.userId,
       deviceId: account.deviceId,
-      request: (method, path, body) =>
-        callMatrix(server, account.accessToken, method, path.slice(CLIENT_API.length), body),
+      request: (method, path, body) => callHomeserver(endpoint, { method, path, body }, account.accessToken),
     });
     await device.encryption.publish();
     return device;

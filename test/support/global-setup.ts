@@ -7,10 +7,8 @@ import { Synapse, unique } from "./homeserver.ts";
 /** One Synapse and one fresh build for the run. The build lies in the checkout, where its imports resolve. */
 export default async function setUp(): Promise<() => Promise<void>> {
   const build = resolve(".cache", unique("build"));
-  const [synapse] = await Promise.all([
-    Synapse.start(),
-    promisify(execFile)(process.execPath, ["--import", "tsx", "scripts/build.ts", build]),
-  ]);
+  await promisify(execFile)(process.execPath, ["--import", "tsx", "scripts/build.ts", build]);
+  const synapse = await Synapse.start();
   process.env.NUDGELOOP_TEST_HOMESERVER = synapse.url;
   process.env.NUDGELOOP_TEST_MAIN = resolve(build, "main.js");
   return async () => {

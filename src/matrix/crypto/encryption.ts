@@ -9,6 +9,7 @@ import { z } from "zod";
 import type { RoomId } from "../../base/ids.ts";
 import type { Log } from "../../base/log.ts";
 import { Refusal } from "../../base/refusal.ts";
+import { isOutage } from "../wire/homeserver-error.ts";
 import { adoptDevice } from "./device-record.ts";
 import { Engine } from "./engine.ts";
 import { Identity, type OwnDevice, type Standing } from "./identity.ts";
@@ -20,7 +21,7 @@ import { type EncryptedRoom, RoomKeys } from "./room-keys.ts";
 const PROBLEMS: Record<Standing, string | undefined> = {
   "cross-signed": undefined,
   unsigned:
-    "The bot's device is not cross-signed, so some clients will not read it or write to it. Its account has a cross-signing identity whose keys are not in the data folder. Restore a backup, or stop the bot and run `nudgeloop encryption reset`.",
+    "The bot's device is not cross-signed, so some clients will not read it or write to it. The data folder lacks the keys of the account's cross-signing identity. Restore a backup, or stop the bot and run `nudgeloop encryption reset`.",
   foreign:
     "The bot cannot use encrypted rooms: its access token belongs to a device whose keys are not in the data folder. Restore a backup, or give it a password or the token of a new login.",
 };
@@ -161,9 +162,12 @@ export class Encryption {
       .run(async () => {
         this.#flushIsQueued = false;
         await this.engine.claimSessions([]);
-        await this.engine.flush();
+        await this.#identity.flush();
       })
-      .catch((err: unknown) => this.own.log.debug({ err }, "Key upload failed; the next update tries again"));
+      .catch((err: unknown) => {
+        if (!isOutage(err))
+          this.own.log.warn({ err }, "Keys could not be uploaded; the next update tries again");
+      });
   }
 }
 

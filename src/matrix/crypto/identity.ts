@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { UserId } from "../../base/ids.ts";
 import type { Db } from "../../db/db.ts";
+import { isFinal, wasRejected } from "../wire/homeserver-error.ts";
 import { readDevice, updateDevice } from "./device-record.ts";
 import type { Engine } from "./engine.ts";
 import { byUserAndDevice } from "./key-update.ts";
@@ -39,6 +40,11 @@ export interface OwnDevice {
   request: Request;
 }
 
+/** The homeserver wants the account's owner to agree. */
+export function isChallenge(error: unknown): boolean {
+  return wasRejected(error) && error.status === 401 && error.errcode !== "M_UNKNOWN_TOKEN";
+}
+
 /** The bot's device keys and cross-signing identity, as others see them. */
 export class Identity {
   constructor(
@@ -59,7 +65,7 @@ export class Identity {
       await request("POST", `${CLIENT_API}/keys/upload`, { device_keys: JSON.parse(record.published) });
     }
     if (record?.restored) await this.#retireOneTimeKeys();
-    await this.engine.flush();
+    await this.flush();
 
     // Looking has made the engine forget private keys that do not match the homeserver's identity.
     const canSign = await this.engine.step(
@@ -70,6 +76,18 @@ export class Identity {
     const { device, signed } = await this.#look();
     if (device) updateDevice(db, "published", JSON.stringify({ ...device, unsigned: undefined }));
     return signed ? "cross-signed" : "unsigned";
+  }
+
+  /** Sends what the engine has queued, such as new one-time keys. */
+  async flush(): Promise<void> {
+    try {
+      await this.engine.flush();
+    } catch (error) {
+      if (!isFinal(error)) throw error;
+      // A data folder that was copied back by hand reuses the ids of one-time keys, which the homeserver refuses.
+      await this.#retireOneTimeKeys();
+      await this.engine.flush();
+    }
   }
 
   /** Replaces the account's identity with a new one. `auth` answers the homeserver's challenge. */
@@ -83,7 +101,13 @@ export class Identity {
 
   async #crossSign(identityIsUploaded: boolean): Promise<void> {
     const requests = await this.engine.step((machine) => machine.bootstrapCrossSigning(false));
-    if (!identityIsUploaded) await this.#uploadIdentity(requests.uploadSigningKeysRequest.body);
+    try {
+      if (!identityIsUploaded) await this.#uploadIdentity(requests.uploadSigningKeysRequest.body);
+    } catch (error) {
+      // Before Matrix 1.11 even a first identity needs the password, which `reset` gives.
+      if (isChallenge(error)) return;
+      throw error;
+    }
     await this.engine.send(requests.uploadSignaturesRequest);
   }
 
