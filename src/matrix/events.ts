@@ -50,6 +50,8 @@ export interface Redaction extends InTimeline {
 /** One of the bot's own messages, at its place in the timeline. Its `Delivered` always comes first. */
 export interface Echo extends InTimeline {
   kind: "echo";
+  /** The one that it was queued with. */
+  ref?: string;
 }
 
 /** The homeserver has the outbox message that was queued with this `ref`. Happens once. */

@@ -89,7 +89,7 @@ export class Outbox {
   }
 
   depth(): number {
-    return this.#db.sql<{ depth: number }>("SELECT count(*) AS depth FROM outbox").get()?.depth ?? 0;
+    return this.#db.sql<{ depth: number }>("SELECT depth FROM outbox_depth").get()?.depth ?? 0;
   }
 
   waiting(): Queued[] {

@@ -61,8 +61,9 @@ export class Rooms {
     return Number(level) >= MODERATOR_LEVEL;
   }
 
-  isEncrypted(room: RoomId): boolean {
-    return this.state.get(room, "m.room.encryption") !== undefined;
+  /** They are, or were, in a room with the bot. */
+  hasMet(user: UserId): boolean {
+    return this.#db.sql("SELECT 1 FROM room_members WHERE user = ?").get(user) !== undefined;
   }
 
   /** Only while the two of them are alone in it. */

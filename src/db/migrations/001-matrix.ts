@@ -45,11 +45,11 @@ CREATE TABLE direct_rooms (
   room TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 
-CREATE TABLE pending_joins (
+CREATE TABLE room_moves (
   room TEXT PRIMARY KEY,
+  move TEXT NOT NULL CHECK (move IN ('accept', 'follow', 'leave')),
   -- Who invited the bot, or upgraded the room. Their server is known to be in it.
   asked_by TEXT NOT NULL,
-  invited INTEGER NOT NULL,
   attempts INTEGER NOT NULL DEFAULT 0,
   due_at INTEGER NOT NULL DEFAULT 0
 ) STRICT, WITHOUT ROWID;
@@ -72,11 +72,18 @@ CREATE INDEX outbox_in_order ON outbox (recipient, priority, id);
 CREATE INDEX outbox_by_ref ON outbox (ref) WHERE ref IS NOT NULL;
 CREATE INDEX outbox_by_expiry ON outbox (expires_at) WHERE expires_at IS NOT NULL;
 
+-- Every submission asks for the depth, and counting would read the whole queue.
+CREATE TABLE outbox_depth (depth INTEGER NOT NULL) STRICT;
+INSERT INTO outbox_depth VALUES (0);
+CREATE TRIGGER outbox_grew AFTER INSERT ON outbox BEGIN UPDATE outbox_depth SET depth = depth + 1; END;
+CREATE TRIGGER outbox_shrank AFTER DELETE ON outbox BEGIN UPDATE outbox_depth SET depth = depth - 1; END;
+
 CREATE TABLE tap_targets (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   room TEXT NOT NULL,
   event TEXT NOT NULL,
-  keys TEXT NOT NULL,
+  key TEXT NOT NULL,
   queued_at INTEGER NOT NULL
 ) STRICT;
+CREATE INDEX tap_targets_by_age ON tap_targets (queued_at);
 `;

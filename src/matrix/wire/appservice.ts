@@ -1,0 +1,89 @@
+import type { RoomId } from "../../base/ids.ts";
+import { Refusal } from "../../base/refusal.ts";
+import type { Registration } from "../../config/registration.ts";
+import { HomeserverError, hasErrcode } from "./homeserver-error.ts";
+import { api } from "./http.ts";
+import type { Inbound } from "./inbound.ts";
+import type { Arrival } from "./intake.ts";
+import type { Ledger } from "./ledger.ts";
+import { fetchJoinedRooms, fetchState } from "./room-calls.ts";
+import type { Session } from "./session.ts";
+import { isJoinOf, isMembershipOf, type WireEvent } from "./wire-event.ts";
+
+const ROOMS_AT_ONCE = 8;
+const PING_FAILURES = ["M_BAD_STATUS", "M_CONNECTION_FAILED", "M_CONNECTION_TIMEOUT", "M_URL_NOT_SET"];
+
+interface Dependencies extends Ledger {
+  session: Session;
+  inbound: Inbound;
+  registration: Registration;
+}
+
+/** How an appservice hears of events. Transactions carry no state but its changes, so the rest is fetched. */
+export class Appservice {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** The homeserver may take minutes to send what was missed, and messages must not go out on stale state. */
+  async catchUp(): Promise<void> {
+    const { session, inbound, rooms } = this.deps;
+    const joined = new Set(await fetchJoinedRooms(session));
+    const { botId } = rooms;
+    const leave = {
+      type: "m.room.member",
+      state_key: botId,
+      sender: botId,
+      content: { membership: "leave" },
+    };
+    const left = rooms.joined().filter((room) => !joined.has(room));
+    await inbound.take(left.map((room) => ({ room, state: [leave] })));
+    for (const waiting = [...joined]; waiting.length > 0; ) {
+      await inbound.take(
+        await Promise.all(waiting.splice(0, ROOMS_AT_ONCE).map((room) => this.#stateOf(room))),
+      );
+    }
+  }
+
+  async receive(events: WireEvent[]): Promise<void> {
+    const { rooms, inbound } = this.deps;
+    const joins = new Set<string | undefined>();
+    for (const event of events) if (isJoinOf(rooms.botId, event)) joins.add(event.room_id);
+    const entered = new Set(joins);
+    const arrivals: Arrival[] = [];
+    for (const event of events) {
+      const room = event.room_id;
+      if (!room) continue;
+      const isOwn = isMembershipOf(rooms.botId, event);
+      if (isOwn && event.content.membership === "join") {
+        if (joins.delete(room) || !rooms.isJoined(room)) arrivals.push(await this.#stateOf(room));
+      }
+      // A wide namespace brings events from rooms that the bot has nothing to do with.
+      if (isOwn || rooms.isJoined(room) || entered.has(room) || rooms.state.member(room, rooms.botId)) {
+        arrivals.push({ room, event, live: !joins.has(room) });
+      }
+    }
+    await inbound.take(arrivals);
+  }
+
+  /** Proves that traffic flows both ways. It also makes Synapse send at once what it has been holding back. */
+  async ping(): Promise<void> {
+    const { session, registration } = this.deps;
+    const path = `/_matrix/client/v1/appservice/${encodeURIComponent(registration.id)}/ping`;
+    try {
+      await session.call({ method: "POST", path, body: {} });
+    } catch (error) {
+      if (error instanceof HomeserverError && PING_FAILURES.includes(error.errcode ?? "")) {
+        throw new Refusal(
+          "unavailable",
+          `The homeserver cannot reach nudgeloop (${error.errcode}). Check url and hs_token in its copy of the registration.`,
+        );
+      }
+      // Homeservers before Matrix 1.7 have no ping.
+      if (!hasErrcode(error, "M_UNRECOGNIZED")) throw error;
+      await session.call({ method: "GET", path: api`/account/whoami` });
+    }
+  }
+
+  async #stateOf(room: RoomId): Promise<Arrival> {
+    return { room, state: await fetchState(this.deps.session, room) };
+  }
+}

@@ -1,0 +1,108 @@
+import { z } from "zod";
+import { DAY } from "../../base/clock.ts";
+import { type RoomId, roomId, type UserId } from "../../base/ids.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { isFinal } from "./homeserver-error.ts";
+import { api } from "./http.ts";
+import { isolate } from "./isolate.ts";
+import type { Ledger } from "./ledger.ts";
+import { fetchJoinedRooms, fetchState } from "./room-calls.ts";
+import type { Session } from "./session.ts";
+
+/** A key in the room's create event. By it the bot finds a room whose making a crash cut short. */
+const OPENED_FOR = "io.nudgeloop.dm";
+const ASK_AGAIN_AFTER = 30 * DAY;
+const ENCRYPTION = {
+  type: "m.room.encryption",
+  state_key: "",
+  content: { algorithm: "m.megolm.v1.aes-sha2" },
+};
+
+interface Dependencies extends Ledger {
+  session: Session;
+  canEncrypt: () => boolean;
+}
+
+/** Finds a person's DM, or opens it once. A `Refusal` carries the clause that says why there is none. */
+export class DirectRooms {
+  constructor(private readonly deps: Dependencies) {}
+
+  async of(user: UserId): Promise<RoomId> {
+    const { db, rooms, handle } = this.deps;
+    const known = rooms.dmOf(user);
+    if (known) return known;
+    this.#respectRefusal(user);
+    try {
+      const room = (await this.#findOpened(user)) ?? (await this.#create(user));
+      if (!rooms.state.member(room, user)) await this.#invite(room, user);
+      db.transaction(() => {
+        rooms.setDm(user, room);
+        isolate(this.deps, () => handle({ kind: "entered", room, invited: false }));
+      });
+      return room;
+    } catch (error) {
+      throw isFinal(error)
+        ? new Refusal("forbidden", `no DM could be opened with them: ${error.message}`)
+        : error;
+    }
+  }
+
+  #respectRefusal(user: UserId): void {
+    const { rooms, clock } = this.deps;
+    const room = rooms.lastDmOf(user);
+    // Leaving what had become a group says nothing about the bot.
+    if (!room || rooms.people(room).some((person) => person !== user)) return;
+    const gone = rooms.isJoined(room) ? user : rooms.botId;
+    const departure = rooms.state.member(room, gone);
+    if (!departure || clock() - departure.since > ASK_AGAIN_AFTER) return;
+    const what = gone === user ? "declined or left their DM with the bot" : "removed the bot from their DM";
+    throw new Refusal("forbidden", `they ${what}, and can invite it to a new one`);
+  }
+
+  async #findOpened(user: UserId): Promise<RoomId | undefined> {
+    const { rooms, session } = this.deps;
+    for (const room of await fetchJoinedRooms(session)) {
+      if (!rooms.state.get(room, "m.room.create")) await this.#learn(room, user);
+      const create = rooms.state.get(room, "m.room.create");
+      if (create?.sender !== rooms.botId || create.content[OPENED_FOR] !== user) continue;
+      await this.#learn(room, user);
+      const isUnused = rooms.people(room).length === 0 && !rooms.state.member(room, user);
+      if (isUnused || rooms.soleMember(room) === user) return room;
+    }
+    return undefined;
+  }
+
+  async #create(user: UserId): Promise<RoomId> {
+    const body = {
+      preset: "trusted_private_chat",
+      is_direct: true,
+      invite: [user],
+      creation_content: { [OPENED_FOR]: user },
+      initial_state: this.deps.canEncrypt() ? [ENCRYPTION] : [],
+    };
+    const answer = await this.deps.session.call({ method: "POST", path: api`/createRoom`, body });
+    const room = z.object({ room_id: roomId }).parse(answer).room_id;
+    await this.#learn(room, user);
+    return room;
+  }
+
+  /** Unlike `/invite`, this can mark the invite as direct. */
+  async #invite(room: RoomId, user: UserId): Promise<void> {
+    const path = api`/rooms/${room}/state/m.room.member/${user}`;
+    await this.deps.session.call({ method: "PUT", path, body: { membership: "invite", is_direct: true } });
+    await this.#learn(room, user);
+  }
+
+  /** Takes the state of a room opened for `user`, except what the intake has learned, which may be newer. */
+  async #learn(room: RoomId, user: UserId): Promise<void> {
+    const { db, rooms, life, session } = this.deps;
+    const state = await fetchState(session, room);
+    if (!state.some(({ type, content }) => type === "m.room.create" && content[OPENED_FOR] === user)) return;
+    db.transaction(() => {
+      life.applyAll(
+        room,
+        state.filter((event) => !rooms.state.knows(room, event)),
+      );
+    });
+  }
+}

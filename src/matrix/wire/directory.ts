@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import { z } from "zod";
+import { MINUTE, SECOND } from "../../base/clock.ts";
+import {
+  isRoomId,
+  isUserId,
+  type Recipient,
+  type RoomAlias,
+  type RoomId,
+  roomId,
+  type UserId,
+} from "../../base/ids.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { HomeserverError, isFinal } from "./homeserver-error.ts";
+import { api } from "./http.ts";
+import type { Ledger } from "./ledger.ts";
+import type { Session } from "./session.ts";
+
+/** Someone is waiting for the answer. */
+const PATIENCE = 3 * SECOND;
+
+/** Turns an address into a recipient. What the bot knows already needs no homeserver. */
+export class Directory {
+  readonly #users = new LRUCache<UserId, true>({ max: 10_000 });
+  readonly #aliases = new LRUCache<RoomAlias, RoomId>({ max: 1000, ttl: MINUTE, noDeleteOnStaleGet: true });
+
+  constructor(private readonly deps: Ledger & { session: Session }) {}
+
+  async resolve(address: Recipient | RoomAlias): Promise<Recipient> {
+    if (isUserId(address)) return this.#person(address);
+    const { rooms } = this.deps;
+    const room = rooms.successor(isRoomId(address) ? address : await this.#lookUp(address));
+    if (rooms.isJoined(room) || (await this.#isJustJoining(room))) return room;
+    throw new Refusal("not_found", `The bot is not in ${address}. Invite ${rooms.botId} there first.`);
+  }
+
+  async #person(user: UserId): Promise<UserId> {
+    const { rooms, config } = this.deps;
+    if (user === rooms.botId)
+      throw new Refusal("invalid", `${user} is the bot itself. Name a person or a room.`);
+    if (this.#users.has(user) || config.admins.includes(user) || rooms.hasMet(user)) return user;
+    try {
+      await this.#get(api`/profile/${user}`);
+      this.#users.set(user, true);
+    } catch (error) {
+      // A homeserver that is down, or keeps profiles private, is no reason to lose a message.
+      if (isFinal(error) && error.status !== 403) {
+        throw new Refusal("not_found", `The homeserver knows no user ${user}. Check the spelling.`);
+      }
+    }
+    return user;
+  }
+
+  async #lookUp(alias: RoomAlias): Promise<RoomId> {
+    const fresh = this.#aliases.get(alias);
+    if (fresh) return fresh;
+    try {
+      const room = z
+        .object({ room_id: roomId })
+        .parse(await this.#get(api`/directory/room/${alias}`)).room_id;
+      this.#aliases.set(alias, room);
+      return room;
+    } catch (error) {
+      if (isFinal(error))
+        throw new Refusal("not_found", `No room has the alias ${alias}. Check the spelling.`);
+      const { rooms } = this.deps;
+      const known =
+        this.#aliases.get(alias, { allowStale: true }) ??
+        rooms
+          .joined()
+          .find((room) => rooms.state.get(room, "m.room.canonical_alias")?.content.alias === alias);
+      if (known) return known;
+      const reason =
+        error instanceof HomeserverError ? error.message : "the homeserver's answer makes no sense";
+      throw new Refusal(
+        "unavailable",
+        `Cannot look up ${alias}: ${reason}. Try again, or use the room's id.`,
+      );
+    }
+  }
+
+  /** Whoever invited the bot can see it join a moment before the bot does. */
+  async #isJustJoining(room: RoomId): Promise<boolean> {
+    const { rooms } = this.deps;
+    const own = await this.#get(api`/rooms/${room}/state/m.room.member/${rooms.botId}`).catch(
+      () => undefined,
+    );
+    const expected = z.object({ membership: z.literal("join") }).safeParse(own).success;
+    const deadline = performance.now() + PATIENCE;
+    while (expected && !rooms.isJoined(room) && performance.now() < deadline) await sleep(20);
+    return rooms.isJoined(room);
+  }
+
+  #get(path: string): Promise<unknown> {
+    return this.deps.session.call({ method: "GET", path, timeout: PATIENCE });
+  }
+}

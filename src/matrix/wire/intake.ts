@@ -1,0 +1,115 @@
+import type { RoomId } from "../../base/ids.ts";
+import type { Log } from "../../base/log.ts";
+import { type Db, isStorageFailure } from "../../db/db.ts";
+import type { ParkedEvents } from "../crypto/parked.ts";
+import type { EventHandler } from "../events.ts";
+import type { StateEvent } from "../room-state.ts";
+import type { Rooms } from "../rooms.ts";
+import type { Deliveries } from "./deliveries.ts";
+import { isolate } from "./isolate.ts";
+import { markerIn } from "./marker.ts";
+import type { Bot } from "./message-text.ts";
+import { readEvent } from "./read-event.ts";
+import type { RoomLife } from "./room-life.ts";
+import { SeenEvents, type Sighting } from "./seen-events.ts";
+import { isContent, isState, type WireEvent } from "./wire-event.ts";
+
+export interface TimelineArrival {
+  room: RoomId;
+  /** Decrypted already, if its key is known. */
+  event: WireEvent;
+  /** False for history. */
+  live: boolean;
+  /** The place that it got when it was parked. */
+  position?: number;
+}
+
+/** State is applied however often it comes. A timeline event is handled once. */
+export type Arrival = TimelineArrival | { room: RoomId; state: readonly StateEvent[] };
+
+export type Parked = ParkedEvents<WireEvent, { position: number; live: boolean }>;
+
+interface Dependencies {
+  db: Db;
+  log: Log;
+  rooms: Rooms;
+  life: RoomLife;
+  deliveries: Deliveries;
+  parked: Parked;
+  handle: EventHandler;
+}
+
+/** Turns what the homeserver delivered into effects: each event once, and all in one commit. */
+export class Intake {
+  readonly #seen: SeenEvents;
+
+  constructor(private readonly deps: Dependencies) {
+    this.#seen = new SeenEvents(deps.db);
+  }
+
+  /** `alongside` joins the commit; it moves the cursor. If this throws, nothing has happened. */
+  commit(arrivals: readonly Arrival[], alongside?: () => void): void {
+    try {
+      this.#commit(arrivals, (work) => work(), alongside);
+    } catch (error) {
+      if (isStorageFailure(error)) throw error;
+      // A savepoint costs more than most events do, so only a batch with a bad event pays for them.
+      this.#commit(arrivals, (work) => isolate(this.deps, work), alongside);
+    }
+  }
+
+  #commit(arrivals: readonly Arrival[], run: (work: () => void) => void, alongside?: () => void): void {
+    const { db, life, parked } = this.deps;
+    db.transaction(() => {
+      const seen = this.#seen.begin();
+      for (const arrival of arrivals) {
+        if ("state" in arrival) {
+          run(() => life.applyAll(arrival.room, arrival.state));
+          continue;
+        }
+        if (arrival.position !== undefined && !isCiphertext(arrival.event))
+          parked.remove(arrival.event.event_id);
+        const position = arrival.position ?? seen.add(arrival.event.event_id);
+        if (position !== undefined) run(() => this.#take(arrival, position, seen));
+      }
+      seen.save();
+      alongside?.();
+    });
+  }
+
+  #take(arrival: TimelineArrival, position: number, seen: Sighting): void {
+    const { rooms, life, parked, handle } = this.deps;
+    const { room, event } = arrival;
+    const live = arrival.live && rooms.isJoined(room);
+    if (isState(event)) life.apply(room, event);
+    else if (event.sender === rooms.botId) this.#takeOwn(room, event, position);
+    else if (isCiphertext(event)) parked.add(room, event, { position, live });
+    else {
+      const bot = (): Bot => ({ id: rooms.botId, name: rooms.state.botName(room) });
+      const read = readEvent(event, { room, position, live }, bot);
+      if (read?.kind === "redaction") {
+        // A redaction can overtake its target, which must then never be handled.
+        seen.add(read.target);
+        parked.remove(read.target);
+      }
+      if (read) handle(read);
+    }
+  }
+
+  #takeOwn(room: RoomId, event: WireEvent, position: number): void {
+    const { event_id: id, sender, origin_server_ts: at, type, content } = event;
+    if (type !== "m.room.message" && type !== "m.room.encrypted") return;
+    const marker = markerIn(content);
+    if (marker) this.deps.deliveries.confirm(marker, room, id);
+    const relation = content["m.relates_to"];
+    if (isContent(relation) && relation.rel_type === "m.replace") return;
+    isolate(this.deps, () =>
+      this.deps.handle({ kind: "echo", id, room, sender, at, position, ref: marker?.ref }),
+    );
+  }
+}
+
+/** A redacted event keeps its type and loses its ciphertext. */
+export function isCiphertext(event: WireEvent): boolean {
+  return event.type === "m.room.encrypted" && !isState(event) && "ciphertext" in event.content;
+}

@@ -1,0 +1,58 @@
+import { type Clock, SECOND } from "../../base/clock.ts";
+import type { RoomId } from "../../base/ids.ts";
+import type { Log } from "../../base/log.ts";
+import { HomeserverError, isOutage } from "./homeserver-error.ts";
+import { api } from "./http.ts";
+import { serverOf } from "./room-life.ts";
+import type { RoomMove, RoomMoves } from "./room-moves.ts";
+import type { Session } from "./session.ts";
+
+/** With waits that double from two seconds, about an hour. */
+const MAX_ATTEMPTS = 11;
+const AT_ONCE = 4;
+
+/** Joins and leaves rooms in the background, so that a dead room holds nothing up. */
+export class Joiner {
+  readonly #running = new Map<RoomId, Promise<void>>();
+
+  constructor(private readonly deps: { clock: Clock; log: Log; session: Session; moves: RoomMoves }) {}
+
+  runDue(): void {
+    const { moves, clock, log } = this.deps;
+    for (const move of moves.due(clock(), 2 * AT_ONCE)) {
+      if (this.#running.has(move.room) || this.#running.size >= AT_ONCE) continue;
+      const running = this.#attempt(move)
+        .catch((error) => log.error({ err: error }, "A join could not be recorded"))
+        .finally(() => this.#running.delete(move.room));
+      this.#running.set(move.room, running);
+    }
+  }
+
+  async idle(): Promise<void> {
+    await Promise.all(this.#running.values());
+  }
+
+  async #attempt(move: RoomMove): Promise<void> {
+    const { session, moves, clock, log } = this.deps;
+    const { room, askedBy, attempts } = move;
+    if (attempts >= MAX_ATTEMPTS) {
+      log.warn({ room, move: move.move }, "Giving up on a room. A new invite makes the bot try again");
+      moves.take(room);
+      return;
+    }
+    // `server_name` is what `via` was called before Matrix 1.12.
+    const query = { via: serverOf(askedBy), server_name: serverOf(askedBy) };
+    const call =
+      move.move === "leave" ? { path: api`/rooms/${room}/leave` } : { path: api`/join/${room}`, query };
+    try {
+      await session.call({ method: "POST", body: {}, ...call });
+    } catch (error) {
+      if (error instanceof HomeserverError && isOutage(error)) {
+        moves.postpone(move, attempts, clock() + (error.retryAfterMs ?? 2 * SECOND));
+        return;
+      }
+      log.info({ room, move: move.move, reason: String(error) }, "Could not join or leave a room yet");
+    }
+    moves.postpone(move, attempts + 1, clock() + 2 * SECOND * 2 ** attempts);
+  }
+}

@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { type RoomId, roomId } from "../../base/ids.ts";
+import type { Content, StateEvent } from "../room-state.ts";
+import { hasErrcode, unlessFinal } from "./homeserver-error.ts";
+import { api } from "./http.ts";
+import type { Session } from "./session.ts";
+import { isContent, stateEvents, wireEvents } from "./wire-event.ts";
+
+const joinedRooms = z.object({ joined_rooms: z.array(roomId) });
+const timelinePage = z.object({ chunk: wireEvents, end: z.string().optional() });
+
+export async function fetchJoinedRooms(session: Session): Promise<RoomId[]> {
+  return joinedRooms.parse(await session.call({ method: "GET", path: api`/joined_rooms` })).joined_rooms;
+}
+
+/** Empty if the bot may not see the room. */
+export async function fetchState(session: Session, room: RoomId): Promise<StateEvent[]> {
+  const state = await session.call({ method: "GET", path: api`/rooms/${room}/state` }).catch(unlessFinal);
+  return stateEvents.parse(state ?? []);
+}
+
+/** Undefined only if the homeserver says that the room has no such state. */
+export async function fetchStateContent(
+  session: Session,
+  room: RoomId,
+  type: string,
+  key = "",
+): Promise<Content | undefined> {
+  try {
+    const content = await session.call({ method: "GET", path: api`/rooms/${room}/state/${type}/${key}` });
+    return z.custom<Content>(isContent).parse(content);
+  } catch (error) {
+    if (hasErrcode(error, "M_NOT_FOUND")) return undefined;
+    throw error;
+  }
+}
+
+/** Pages through a timeline until it ends, or until the bot may not see more. `end` is where a page stops. */
+export async function* fetchTimeline(
+  session: Session,
+  room: RoomId,
+  query: Record<string, string>,
+): AsyncGenerator<z.output<typeof timelinePage>> {
+  const path = api`/rooms/${room}/messages`;
+  for (let next = query; ; ) {
+    const answer = await session.call({ method: "GET", path, query: next }).catch(unlessFinal);
+    if (answer === undefined) return;
+    const page = timelinePage.parse(answer);
+    yield page;
+    // An empty page is not the end: its events may all be hidden from the bot.
+    if (!page.end || page.end === next.from) return;
+    next = { ...query, from: page.end };
+  }
+}
