@@ -1,8 +1,8 @@
-import { isScalar, parseDocument } from "yaml";
+import { isScalar, LineCounter, parseDocument } from "yaml";
 import { Refusal } from "../base/refusal.ts";
 import { causeOf } from "./skill.ts";
 
-const MAX_FRONTMATTER_LENGTH = 16 * 1024;
+const MAX_FRONTMATTER_LENGTH = 8 * 1024;
 const FENCE = /^---[ \t]*$/gm;
 const TOP_LEVEL_KEY = /^(?=[\w-]+:(?:\s|$))/m;
 const ENTRY_WITH_INLINE_VALUE = /^([\w-]+): +([^\s|>].*(?:\n(?:[ \t].*)?)*)$/;
@@ -34,7 +34,7 @@ export function readSkillFile(source: string): SkillFile {
   }
   if (!closing) throw new Refusal("invalid", "Its frontmatter never ends. Close it with a line of ---.");
   if (closing.index > MAX_FRONTMATTER_LENGTH) {
-    throw new Refusal("invalid", "Its frontmatter is over 16 KiB. Move the details to the body.");
+    throw new Refusal("invalid", "Its frontmatter is over 8 KiB. Move the details to the body.");
   }
   // Blank lines stand in for all before the fields, so that errors give the file's own line numbers.
   const start = opening.index + opening[0].length;
@@ -55,8 +55,10 @@ export function isMapping(value: unknown): value is Record<string, unknown> {
 
 /** Reads YAML into values that JSON can hold. */
 export function readYaml(yaml: string): unknown {
-  const document = parseDocument(yaml, { logLevel: "error" });
-  if (document.errors[0]) throw new Error(document.errors[0].message.replace(/:\n.*/s, ""));
+  const lineCounter = new LineCounter();
+  const document = parseDocument(yaml, { lineCounter, logLevel: "error", prettyErrors: false });
+  const [error] = document.errors;
+  if (error) throw new Error(`${error.message} at line ${lineCounter.linePos(error.pos[0]).line}`);
   for (const key of ["name", "description"]) {
     const node = document.get(key, true);
     // `name: 007` is the name 007, not the number 7.

@@ -96,7 +96,7 @@ describe("the parser", () => {
     ["a repeated key", "description: a\ndescription: b\n", /unique at line 3/],
     ["a list", "- a\n- b\n", /not a mapping/],
     ["an alias that holds itself", "description: a\nloop:\n  - &a [*a]\n", /not valid YAML/],
-    ["endless frontmatter", `description: ${"x".repeat(20_000)}\n`, /over 16 KiB/],
+    ["endless frontmatter", `description: ${"x".repeat(20_000)}\n`, /over 8 KiB/],
   ])("refuses %s", (_what, yaml, cause) => {
     expect(() => parse(`---\n${yaml}---\n`)).toThrow(cause);
   });
