@@ -7,10 +7,10 @@ export const mineCommand = subcommand("mine", "find rules in a file of agents' t
     const { readJsonLines } = await import("../base/json-lines.ts");
     const { describeHabit } = await import("../directives/describe.ts");
     const { habitJson } = await import("../directives/habit-json.ts");
-    const { toolSequence, whyUnusable } = await import("../directives/inputs.ts");
+    const { toolSequenceInFile, whyUnusable } = await import("../directives/inputs.ts");
     const { SequenceMiner } = await import("../directives/sequence-miner.ts");
 
-    const rows = readJsonLines(file, toolSequence);
+    const rows = readJsonLines(file, toolSequenceInFile);
     const usable = rows.filter((row) => !whyUnusable(row));
     const turns = new Map<string, string[][]>(usable.map(({ actor }) => [actor, []]));
     for (const { actor, tools } of usable) turns.get(actor)?.push(tools);

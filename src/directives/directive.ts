@@ -12,7 +12,7 @@ export interface NudgeRule {
   effect: RuleEffect;
 }
 
-/** The tools in `after` ran `of` times, and `count` of those times `next` followed. */
+/** Another tool followed those in `after` `of` times, and `count` of those times it was `next`. */
 export interface Habit {
   after: string[];
   next: string;

@@ -1,6 +1,5 @@
 import { type LocalTime, localTime } from "../base/local-time.ts";
 import type { Rating } from "../base/outcome.ts";
-import { count } from "../base/text.ts";
 import { speaksOfHour } from "../gate/model.ts";
 import type { RuleEffect } from "../gate/rule.ts";
 import { describeWindow, type Window } from "./describe.ts";
@@ -8,25 +7,20 @@ import { likelihoodRatio, share, type Tally } from "./statistics.ts";
 import { findTiming, isInside, likes, type Sample } from "./timing.ts";
 
 /** The likelihood ratio that each rule needs, for each class that is looked at. */
-const NEEDED = { timing: 18, refusal: 100, liking: 1000 };
-/** Enough to choose between a window and a digest for a class that the gate holds anyway. */
-const NEEDED_WHEN_HELD = 2;
+const NEEDED = { timing: 20, refusal: 100, liking: 1000 };
+/** Enough to choose a window over a digest for a class that the gate holds anyway. */
+const NEEDED_WHEN_HELD = 6;
 /** A class with fewer ratings cannot reach any of those, so it does not raise the bar for the others. */
 const FEWEST_RATINGS = 8;
 /** So that a long history cannot outvote a change of mind, a rule must also fit this many newest ratings. */
 const RECENT = 20;
+const CHANGE_OF_MIND = 4;
 const SILENT_RUN = 10;
 
 export interface Finding {
   effect: RuleEffect;
   /** Plain text that continues "You" or "This room". */
   evidence: string;
-}
-
-/** The gate has held back so many nudges of a class, the last at this time, and would again. */
-export interface Held {
-  nudges: number;
-  lastAt: number;
 }
 
 type Observation = Rating & Sample;
@@ -51,12 +45,12 @@ export class FeedbackMiner {
     return [...this.#classes.keys()];
   }
 
-  /** The one rule, if any, that a class's ratings call for. */
-  find(actionClass: string, held?: Held): Finding | undefined {
+  /** The one rule, if any, that a class's ratings call for. `heldAt` is when the gate last held it. */
+  find(actionClass: string, heldAt?: number): Finding | undefined {
     const history = this.#classes.get(actionClass) ?? [];
     const findings = [
       ...(history.length >= FEWEST_RATINGS ? significant(history, actionClass, this.#tested) : []),
-      ...(held ? forHeld(history, actionClass, held.nudges, localTime(held.lastAt, this.#zone)) : []),
+      ...(heldAt ? forHeld(history, actionClass, localTime(heldAt, this.#zone)) : []),
     ];
     return findings.find(({ effect }) => this.stillFits(actionClass, effect));
   }
@@ -71,15 +65,17 @@ export class FeedbackMiner {
       return bad.of >= 2 && share(bad) <= 0.4 && share(good) - share(bad) >= 0.3;
     }
     if (effect.kind === "always") return share(likes(recent)) >= 0.75;
-    const changedMind = likes(recent.slice(-3)).hits === 3;
-    return recent.length > 0 && !changedMind && share(likes(recent)) <= (effect.kind === "mute" ? 0.2 : 0.3);
+    const lately = likes(recent.slice(-CHANGE_OF_MIND));
+    if (lately.hits === lately.of) return false;
+    if (effect.kind === "mute") return share(likes(recent)) <= 0.2;
+    return lately.hits === 0 || share(likes(recent)) <= 1 / 3;
   }
 }
 
 /** In order of preference. */
 function significant(history: Observation[], actionClass: string, tested: number): Finding[] {
   const findings = byTiming(history, actionClass, NEEDED.timing * tested);
-  const answered = likes(history.filter(({ outcome }) => outcome !== "ignored"));
+  const answered = verdicts(history);
   if (likelihoodRatio(answered, [0.1], 0.5) >= NEEDED.refusal * tested) {
     const effect: RuleEffect =
       share(answered) < 0.1 ? { kind: "mute", includesUrgent: false } : { kind: "digest" };
@@ -101,15 +97,19 @@ function significant(history: Observation[], actionClass: string, tested: number
   return findings;
 }
 
-/** A held class gets few new ratings, so it would never pass the tests. The rule only makes plain what happens. */
-function forHeld(history: Observation[], actionClass: string, nudges: number, at: LocalTime): Finding[] {
-  const answered = likes(history.filter(({ outcome }) => outcome !== "ignored"));
-  const findings = byTiming(history, actionClass, NEEDED_WHEN_HELD, at);
-  if (share(answered) <= 0.25) {
-    findings.push({ effect: { kind: "digest" }, evidence: `${turnedDown(answered, actionClass)}.` });
-  }
-  const soFar = `I have already held back ${count(nudges, "nudge")} for that.`;
-  return findings.map(({ effect, evidence }) => ({ effect, evidence: `${evidence} ${soFar}` }));
+/** A held class gets few new ratings, so it would never pass the tests. Its rule only makes plain what happens. */
+function forHeld(history: Observation[], actionClass: string, at: LocalTime): Finding[] {
+  const findings: Finding[] = [
+    ...byTiming(history, actionClass, NEEDED_WHEN_HELD, at),
+    {
+      effect: { kind: "digest" },
+      evidence: `${turnedDown(verdicts(history, 2 * CHANGE_OF_MIND), actionClass)}.`,
+    },
+  ];
+  return findings.map(({ effect, evidence }) => ({
+    effect,
+    evidence: `${evidence} I already hold such nudges back.`,
+  }));
 }
 
 function byTiming(
@@ -139,6 +139,10 @@ function split(history: Observation[], window: Window): Record<"inside" | "outsi
   };
 }
 
+function verdicts(history: Observation[], newest = history.length): Tally {
+  return likes(history.filter(({ outcome }) => outcome !== "ignored").slice(-newest));
+}
+
 function turnedDown({ hits, of }: Tally, actionClass: string): string {
-  return `turned down ${of - hits} of ${of} rated ${actionClass} nudges`;
+  return `turned down ${of - hits} of the last ${of} rated ${actionClass} nudges`;
 }

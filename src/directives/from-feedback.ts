@@ -1,17 +1,24 @@
 import type { Clock } from "../base/clock.ts";
 import { isUserId, type Recipient } from "../base/ids.ts";
+import type { Rating } from "../base/outcome.ts";
 import type { Db } from "../db/db.ts";
 import type { Gate } from "../gate/gate.ts";
 import type { Preferences } from "../gate/preferences.ts";
 import type { History } from "../nudges/history.ts";
 import { type Directive, isOpen, type NudgeRule } from "./directive.ts";
-import { FeedbackMiner, type Finding, type Held } from "./feedback-miner.ts";
+import { FeedbackMiner, type Finding } from "./feedback-miner.ts";
 import type { Proposals } from "./proposals.ts";
 import type { DirectiveStore } from "./store.ts";
 
 const RATINGS_READ = 500;
-/** The gate holds a class after a few 👎, which may be bad luck. Unasked, the bot waits until that is a pattern. */
-const HELD_BEFORE_PROPOSING = 3;
+/** Unasked, the bot proposes to keep a hold once so many held nudges in a row have brought no new rating. */
+const UNRATED_HOLDS = 3;
+
+interface HeldClass {
+  actionClass: string;
+  nudges: number;
+  lastAt: number;
+}
 
 interface Dependencies {
   db: Db;
@@ -42,9 +49,10 @@ export class FeedbackProposer {
 
   mine(recipient: Recipient, { asked } = { asked: false }): void {
     const { store, proposals, history, preferences } = this.#deps;
-    const miner = new FeedbackMiner(history.ratings(recipient, RATINGS_READ), preferences.zone(recipient));
+    const ratings = history.ratings(recipient, RATINGS_READ);
+    const miner = new FeedbackMiner(ratings, preferences.zone(recipient));
     const known = store.ofRecipient(recipient);
-    const held = this.#held(recipient, asked ? 1 : HELD_BEFORE_PROPOSING);
+    const held = this.#held(recipient, ratings, asked ? 0 : UNRATED_HOLDS);
     const waiting = known.filter(({ status }) => status === "pending").map(({ rule }) => rule.actionClass);
 
     for (const actionClass of new Set([...miner.classes(), ...waiting])) {
@@ -68,22 +76,28 @@ export class FeedbackProposer {
     this.#deps.db.sql("DELETE FROM held_classes WHERE recipient = ?").run(recipient);
   }
 
-  /** The classes that the gate has held at least `minimum` times. One that it has let go starts afresh. */
-  #held(recipient: Recipient, minimum: number): Map<string, Held> {
+  /** When the gate last held each class that it still holds, and has held `minimum` times with no rating since. */
+  #held(recipient: Recipient, ratings: Rating[], minimum: number): Map<string, number> {
     const { db, gate } = this.#deps;
     const rows = db
-      .sql<Held & { actionClass: string }>(
+      .sql<HeldClass>(
         "SELECT action_class AS actionClass, nudges, last_at AS lastAt FROM held_classes WHERE recipient = ?",
       )
       .all(recipient);
-    const held = new Map<string, Held>();
-    for (const row of rows) {
-      if (!gate.holds(recipient, row.actionClass, row.lastAt)) {
-        db.sql("DELETE FROM held_classes WHERE recipient = ? AND action_class = ?").run(
+    const held = new Map<string, number>();
+    for (const { actionClass, nudges, lastAt } of rows) {
+      const holds = gate.holds(recipient, actionClass, lastAt);
+      const rated = ratings.some(
+        (each) => each.fromDigest && each.actionClass === actionClass && each.at >= lastAt,
+      );
+      const unrated = holds && !rated ? nudges : 0;
+      if (unrated !== nudges) {
+        db.sql("UPDATE held_classes SET nudges = 0 WHERE recipient = ? AND action_class = ?").run(
           recipient,
-          row.actionClass,
+          actionClass,
         );
-      } else if (row.nudges >= minimum) held.set(row.actionClass, row);
+      }
+      if (holds && unrated >= minimum) held.set(actionClass, lastAt);
     }
     return held;
   }

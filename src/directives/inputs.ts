@@ -12,6 +12,7 @@ function line(maxLength: number): z.ZodString {
     .max(maxLength, `must be at most ${maxLength} characters`);
 }
 
+const toolName = line(200);
 export const actorName = line(100);
 export const ruleText = line(500);
 export const rationale = line(1000);
@@ -19,7 +20,7 @@ export const rationale = line(1000);
 export const toolSequence = z.object({
   actor: actorName.describe("The agent's own stable name."),
   tools: z
-    .array(line(120))
+    .array(toolName)
     .max(1000)
     .describe("The tools of one turn, in order. A name may carry a qualifier: `run_command:git commit`."),
   success: z
@@ -28,7 +29,10 @@ export const toolSequence = z.object({
     .describe("False if the turn failed, so that nothing is learned from it."),
 });
 
-export type ToolSequence = z.output<typeof toolSequence>;
+/** A file is mined once and not stored, so its turns may be of any length. */
+export const toolSequenceInFile = toolSequence.extend({ tools: z.array(toolName) });
+
+type ToolSequence = z.output<typeof toolSequence>;
 
 /** Why the miner has no use for a turn, or undefined if it has. */
 export function whyUnusable({ tools, success }: ToolSequence): string | undefined {

@@ -6,7 +6,7 @@ const MIN_SEQUENCES = 3;
 const PROPOSED_AT = 0.7;
 const FADED_UNDER = 0.6;
 const FALSE_ALARMS = 0.05;
-const HABIT_STRENGTHS = [0.7, 0.95];
+const HABIT_STRENGTHS = [0.5, 0.75, 0.95];
 
 interface Follower {
   count: number;
@@ -16,8 +16,9 @@ interface Follower {
 
 /** One or two tools in a row, and what came after them. */
 class Context {
-  /** Also counts the times when the turn ended here: the rule was not followed then. */
   seen = 0;
+  /** How often the turn ended here. */
+  ended = 0;
   readonly followers = new Map<string, Follower>();
   /** The contexts that are one tool longer, by that earlier tool. */
   readonly longer = new Map<string, Context>();
@@ -35,7 +36,10 @@ class Context {
 
   observe(next: string | undefined, sequence: number): void {
     this.seen++;
-    if (next === undefined) return;
+    if (next === undefined) {
+      this.ended++;
+      return;
+    }
     const follower = this.followers.get(next) ?? { count: 0, sequences: 0, lastSequence: -1 };
     this.followers.set(next, follower);
     follower.count++;
@@ -43,8 +47,9 @@ class Context {
     follower.lastSequence = sequence;
   }
 
+  /** Of the times when the turn went on. */
   tally(next: string): Tally {
-    return { hits: this.followers.get(next)?.count ?? 0, of: this.seen };
+    return { hits: this.followers.get(next)?.count ?? 0, of: this.seen - this.ended };
   }
 }
 
@@ -65,7 +70,6 @@ export class SequenceMiner {
     const contexts = [...this.#root.longer.values()]
       .flatMap((context) => [context, ...context.longer.values()])
       .filter(({ seen }) => seen >= MIN_SEQUENCES);
-    const tested = contexts.reduce((total, { followers }) => total + followers.size, 0);
     const candidates = new Map(
       contexts.flatMap((context) => usualFollower(context).map((next) => [context, next])),
     );
@@ -74,9 +78,11 @@ export class SequenceMiner {
     const found = new Map<Context, Habit>();
     for (const [context, next] of candidates) {
       const tally = context.tally(next);
-      const chance = (expected.get(context) ?? 0) / tally.of;
+      // In a turn of two tools, only not coming last tells an order from chance. So ends count here.
+      const withEnds = { hits: tally.hits, of: context.seen };
+      const chance = (expected.get(context) ?? 0) / context.seen;
       const strengths = HABIT_STRENGTHS.map((strength) => Math.max(strength, chance));
-      if (likelihoodRatio(tally, strengths, chance) < tested / FALSE_ALARMS) continue;
+      if (likelihoodRatio(withEnds, strengths, chance) < contexts.length / FALSE_ALARMS) continue;
       const { shorter, after } = context;
       const saysNoMore =
         shorter && (found.get(shorter)?.next === next || lowerBound(tally) <= share(shorter.tally(next)));
@@ -124,10 +130,11 @@ export class SequenceMiner {
   }
 }
 
-/** At most one, as it needs a majority. */
+/** At most one, as it needs a majority. It must also be commoner than ending the turn, or it is bad advice. */
 function usualFollower(context: Context): string[] {
   return [...context.followers]
     .filter(([next, { sequences }]) => sequences >= MIN_SEQUENCES && next !== context.after.at(-1))
+    .filter(([, { count }]) => count > context.ended)
     .map(([next]) => next)
     .filter((next) => share(context.tally(next)) >= PROPOSED_AT && lowerBound(context.tally(next)) >= 0.5);
 }

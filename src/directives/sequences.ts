@@ -30,7 +30,7 @@ export class SequenceLog {
            SELECT id FROM (
              SELECT id, row_number() OVER newest AS place, sum(size) OVER newest AS total
              FROM tool_sequences WHERE token = :token AND actor = :actor WINDOW newest AS (ORDER BY id DESC)
-           ) WHERE place > ${KEPT_SEQUENCES} OR total > ${KEPT_CHARACTERS})`,
+           ) WHERE place > ${KEPT_SEQUENCES} OR (place > 1 AND total > ${KEPT_CHARACTERS}))`,
       )
       .run(agent);
     return undefined;

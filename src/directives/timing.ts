@@ -50,31 +50,41 @@ interface Split {
 function bestRun(samples: Sample[], size: number, slotOf: (sample: Sample) => number): Split | undefined {
   const tallies = Array.from({ length: size }, (_, slot) => likes(samples.filter((s) => slotOf(s) === slot)));
   const all = likes(samples);
-  const constant = logLikelihood(all, share(all));
-  const runs: { start: number; length: number; ratio: number }[] = [];
+  const used = tallies.flatMap(({ of }, slot) => (of > 0 ? [slot] : []));
+  // Runs that differ only in slots without samples split them alike, and are weighed together.
+  const runs = new Map<string, { start: number; length: number; ratio: number; ways: number }>();
   for (let start = 0; start < size; start++) {
     const inside = { hits: 0, of: 0 };
+    const first = used.find((slot) => slot >= start) ?? used[0];
     for (let length = 1; length < size; length++) {
       const { hits = 0, of = 0 } = tallies[(start + length - 1) % size] ?? {};
       inside.hits += hits;
       inside.of += of;
       if (inside.of === 0 || inside.of === all.of) continue;
-      const outside = { hits: all.hits - inside.hits, of: all.of - inside.of };
-      const ratios = HABITS.map(([good, bad]) =>
-        Math.exp(logLikelihood(inside, good) + logLikelihood(outside, bad) - constant),
-      );
-      runs.push({ start, length, ratio: sum(ratios) / ratios.length });
+      const key = `${first} ${inside.of}`;
+      const run = runs.get(key) ?? { start, length, ratio: habitRatio(inside, all), ways: 0 };
+      run.ways++;
+      runs.set(key, run);
     }
   }
-  if (runs.length === 0) return undefined;
-  const { start, length } = runs.reduce((best, run) => (run.ratio > best.ratio ? run : best));
+  if (runs.size === 0) return undefined;
+  const weighed = [...runs.values()].map((run) => ({ ...run, weight: run.ratio * run.ways }));
+  const { start, length } = weighed.reduce((best, run) => (run.weight > best.weight ? run : best));
   const slots = tallies.map((_, step) => (start + step) % size);
-  const used = (slot: number): boolean => Boolean(tallies[slot]?.of);
   return {
-    good: slots.slice(0, length).filter(used),
-    bad: slots.slice(length).filter(used),
-    ratio: sum(runs.map(({ ratio }) => ratio)) / runs.length,
+    good: slots.slice(0, length).filter((slot) => used.includes(slot)),
+    bad: slots.slice(length).filter((slot) => used.includes(slot)),
+    ratio: sum(weighed.map(({ weight }) => weight)) / sum(weighed.map(({ ways }) => ways)),
   };
+}
+
+function habitRatio(inside: Tally, all: Tally): number {
+  const outside = { hits: all.hits - inside.hits, of: all.of - inside.of };
+  const constant = logLikelihood(all, share(all));
+  const ratios = HABITS.map(([good, bad]) =>
+    Math.exp(logLikelihood(inside, good) + logLikelihood(outside, bad) - constant),
+  );
+  return sum(ratios) / ratios.length;
 }
 
 /**

@@ -24,7 +24,7 @@ const FORMS: Form[] = [
   ],
   [`digest ${CLASS}`, () => ({ kind: "digest" })],
   [`(?:put|send) ${CLASS} (?:in|into|to) (?:the |my )?digest`, () => ({ kind: "digest" })],
-  [`always (?:send )?${CLASS}`, () => ({ kind: "always" })],
+  [`always (?!send$)(?:send )?${CLASS}`, () => ({ kind: "always" })],
   [`(?:send )?${CLASS} only (?<rest>.+)`, readWindow],
   [`(?:only send|send only|only|send) ${CLASS} (?<rest>.+)`, readWindow],
   [`hold ${CLASS} (?:until|till) (?<rest>${TIME})`, (time) => readWindow(`after ${time}`)],
@@ -75,6 +75,6 @@ function readSpan(first: string, second: string): DailySpan | undefined {
 function readDays(text: string): number[] | undefined {
   const recurrence = /\d|morning|noon|evening|night/.test(text)
     ? undefined
-    : parseRecurrence(`every ${text}`);
+    : parseRecurrence(`every ${text.replace(/^from /, "")}`);
   return recurrence?.kind === "weekly" && recurrence.every === 1 ? recurrence.weekdays : undefined;
 }

@@ -1,0 +1,86 @@
+// The figures in docs/directives.md: npx tsx bench/directives.ts [SEQUENCES.jsonl]
+import { readJsonLines } from "../src/base/json-lines.ts";
+import { describeHabit } from "../src/directives/describe.ts";
+import type { Habit } from "../src/directives/directive.ts";
+import { toolSequenceInFile, whyUnusable } from "../src/directives/inputs.ts";
+import { SequenceMiner } from "../src/directives/sequence-miner.ts";
+import {
+  coinFlipperGetsProposal,
+  habitIsFound,
+  randomTurns,
+  shareOf,
+  shuffledAgentGetsProposal,
+} from "../test/directives/simulation.ts";
+
+const TRIALS = Number(process.env.TRIALS ?? 1000);
+const THREE_CLASSES = ["weather", "news", "steps"];
+
+function report(name: string, run: (random: () => number) => boolean): void {
+  console.log(`${(100 * shareOf(TRIALS, run)).toFixed(1).padStart(5)}%  ${name}`);
+}
+
+function score(name: string, habits: Pick<Habit, "after" | "next">[], turns: string[][]): void {
+  const miner = new SequenceMiner(turns);
+  const measured = habits.map((habit) => miner.measure(habit));
+  const right = measured.reduce((total, { count }) => total + count, 0);
+  const fired = measured.reduce((total, { of }) => total + of, 0);
+  const steps = turns.reduce((total, { length }) => total + length - 1, 0);
+  const ends = habits.flatMap(({ after }) =>
+    turns.filter((tools) => tools.slice(-after.length).join() === after.join()),
+  );
+  console.log(`${name}: ${habits.length} rules, right ${right} of ${fired} times, of ${steps} steps`);
+  console.log(`  The turn ended instead ${ends.length} more times.`);
+  for (const habit of measured) console.log(`  ${describeHabit(habit)}`);
+}
+
+function heldOut(file: string): void {
+  const rows = readJsonLines(file, toolSequenceInFile);
+  for (const actor of new Set(rows.map((row) => row.actor))) {
+    const own = rows.filter((row) => row.actor === actor);
+    const half = Math.floor(own.length / 2);
+    const mined = own.slice(0, half).flatMap((row) => (whyUnusable(row) ? [] : [row.tools]));
+    const later = own.slice(half).map(({ tools }) => tools);
+    score(`${actor}, on the second half`, new SequenceMiner(mined).habits(), later);
+    report("shuffled, ever gets a proposal", (random) =>
+      shuffledAgentGetsProposal([...mined, ...later], random),
+    );
+  }
+}
+
+function simulations(): void {
+  for (const tools of [3, 12]) {
+    report(`100 random turns of ${tools} tools: ever a proposal`, (random) =>
+      shuffledAgentGetsProposal(randomTurns(100, tools, random), random),
+    );
+  }
+  const settings = {
+    "Gate off": { gate: false },
+    "Gate on, digests rated": { gate: true, ratesDigests: true },
+    "Gate on, digests unread": { gate: true },
+  };
+  for (const [title, setting] of Object.entries(settings)) {
+    console.log(title);
+    const coinFlippers = {
+      "one class, any waking hour": {},
+      "one class, two hours": { hours: [8, 18] },
+      "three classes, two hours": { hours: [8, 18], classes: THREE_CLASSES },
+    };
+    for (const [name, options] of Object.entries(coinFlippers)) {
+      report(`coin flips, ${name}: ever a proposal`, (random) =>
+        coinFlipperGetsProposal({ ...options, ...setting }, random),
+      );
+    }
+    const habits = {
+      "8:00 against 18:00": { bad: [8], good: [18] },
+      "7:00–10:00 against 17:00–20:00": { bad: [7, 8, 9], good: [17, 18, 19] },
+      "8:00 against 18:00, beside two coin-flip classes": { bad: [8], good: [18], classes: THREE_CLASSES },
+    };
+    for (const [name, options] of Object.entries(habits)) {
+      report(`habit, ${name}: found`, (random) => habitIsFound({ ...options, ...setting }, random));
+    }
+  }
+}
+
+const [file] = process.argv.slice(2);
+if (file) heldOut(file);
+else simulations();

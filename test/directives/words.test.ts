@@ -1,0 +1,60 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { describeRule } from "../../src/directives/describe.ts";
+import { parseNudgeRule } from "../../src/directives/words.ts";
+
+const describe = (parsed) => describeRule({ kind: "nudge", ...parsed });
+
+test.each([
+  ["mute weather nudges.", "mute weather"],
+  ['mute "daily brief" including urgent', "mute daily brief, even when urgent"],
+  ["put news in my digest", "digest news"],
+  ["always backups", "always send backups"],
+  ["hold weather until 9", "send weather only from 09:00 to midnight"],
+  ["only send news before noon", "send news only from 00:00 to 12:00"],
+  ["news only 9-5 mon-fri", "send news only from 09:00 to 17:00 on weekdays"],
+  ["only news 22-6", "send news only from 22:00 to 06:00"],
+  [
+    "send news only on sat and sun between 10am and 2:30 pm",
+    "send news only from 10:00 to 14:30 on weekends",
+  ],
+  ["send news only on mondays, thursdays", "send news only on Monday, Thursday"],
+  ["send news only from monday to friday", "send news only on weekdays"],
+])("“%s” is “%s”", (words, rule) => {
+  expect(describe(parseNudgeRule(words))).toBe(rule);
+});
+
+test.each([
+  "",
+  "mute",
+  "always send",
+  "mute weather after 9",
+  "send news only 9-25",
+  "send news only 9-9",
+  "send news only 9-12 and 14-17",
+  "send news only on funday",
+  "send news only on monday mornings",
+  "always run the tests",
+])("“%s” is not guessed at", (words) => {
+  expect(parseNudgeRule(words)).toBeUndefined();
+});
+
+test("the bot's own wording of a rule reads back as that rule", () => {
+  const minute = fc.integer({ min: 0, max: 1439 });
+  const weekdays = fc.subarray([1, 2, 3, 4, 5, 6, 7], { minLength: 1 });
+  const effect = fc.oneof(
+    fc.constantFrom({ kind: "digest" }, { kind: "always" }),
+    fc.record({ kind: fc.constant("mute"), includesUrgent: fc.boolean() }),
+    fc
+      .record({ kind: fc.constant("window"), from: minute, until: minute, weekdays })
+      .filter(({ from, until }) => from !== until),
+  );
+  fc.assert(
+    fc.property(
+      fc.record({ actionClass: fc.stringMatching(/^[a-z]{2}[_.:-][a-z0-9]{1,9}$/), effect }),
+      (rule) => {
+        expect(parseNudgeRule(describe(rule).toLowerCase())).toEqual(rule);
+      },
+    ),
+  );
+});
