@@ -1,7 +1,14 @@
 import type { Bot } from "../../test/support/bot.ts";
 import type { Conversation } from "./conversation.ts";
 
-const FORECASTS = ["Light drizzle", "Some clouds", "A gentle breeze", "More clouds", "Drizzle again"];
+const FORECASTS = [
+  "Light drizzle",
+  "Some clouds",
+  "A breeze",
+  "More clouds",
+  "Drizzle again",
+  "Sunny spells",
+];
 
 export async function tellStory(chat: Conversation, bot: Bot): Promise<void> {
   chat.heading("Scripts send nudges, and Ana answers them");
@@ -12,8 +19,7 @@ export async function tellStory(chat: Conversation, bot: Bot): Promise<void> {
   chat.heading("She has no use for the weather, and the gate learns that");
   for (const forecast of FORECASTS) {
     const message = await chat.nudge("weather", `${forecast} this afternoon.`);
-    if (!message) break;
-    await chat.respond(message, "👎");
+    if (message) await chat.respond(message, "👎");
   }
 
   chat.heading("The bot proposes a rule, and one tap accepts it");
