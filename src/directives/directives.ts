@@ -20,9 +20,6 @@ import { Proposals } from "./proposals.ts";
 import { SequenceLog } from "./sequences.ts";
 import type { DirectiveStore } from "./store.ts";
 
-/** How many are mined in one tick. */
-const BATCH = { recipients: 10, agents: 3 };
-
 interface Dependencies {
   db: Db;
   clock: Clock;
@@ -77,8 +74,8 @@ export class Directives {
       for (const recipient of this.#deps.history.recipients()) this.#recipients.add(recipient);
       for (const agent of this.sequences.agents()) this.#agents.add(agent);
     }
-    for (const recipient of this.#recipients.take(BATCH.recipients)) this.#fromFeedback.mine(recipient);
-    for (const agent of this.#agents.take(BATCH.agents)) this.#fromSequences.mine(agent);
+    this.#recipients.runBatch((recipient) => this.#fromFeedback.mine(recipient));
+    this.mineAgentsNow();
     this.#messages.runDue();
   }
 
@@ -97,9 +94,9 @@ export class Directives {
     this.#fromFeedback.mine(recipient, { asked: true });
   }
 
-  /** Mines the agents with news, up to a few batches; the rest follow within seconds. */
+  /** Mines a batch of the agents with news; the rest follow with the next ticks. */
   mineAgentsNow(): void {
-    for (const agent of this.#agents.take(3 * BATCH.agents)) this.#fromSequences.mine(agent);
+    this.#agents.runBatch((agent) => this.#fromSequences.mine(agent));
   }
 
   prompt(token: Token, actor?: string): string {

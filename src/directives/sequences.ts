@@ -2,8 +2,8 @@ import type { Db } from "../db/db.ts";
 import type { Agent } from "./directive.ts";
 
 const KEPT_SEQUENCES = 500;
-/** Of JSON, for one agent: about 15,000 tool calls. */
-const KEPT_CHARACTERS = 256 * 1024;
+/** Of JSON, for one agent: about 7,000 tool calls. */
+const KEPT_CHARACTERS = 128 * 1024;
 const KEPT_ACTORS = 1000;
 
 /** Each agent's newest turns. */

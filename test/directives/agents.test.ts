@@ -73,7 +73,7 @@ describe("tool sequences", () => {
     for (let turn = 0; turn < 505; turn++) record("busy", ["a", `b${turn}`]);
     expect(kept("busy")).toHaveLength(500);
     expect(kept("busy")[0]).toEqual(["a", "b5"]);
-    for (let turn = 0; turn < 5; turn++) record("wordy", Array(1000).fill("x".repeat(100)));
+    for (let turn = 0; turn < 5; turn++) record("wordy", Array(1000).fill("x".repeat(50)));
     expect(kept("wordy")).toHaveLength(2);
     for (let actor = 0; actor < 999; actor++) record(`agent${actor}`, ["a", "b"]);
     expect([kept("busy").length, kept("wordy").length]).toEqual([0, 2]);
