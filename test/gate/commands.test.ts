@@ -115,12 +115,12 @@ describe("!quiet and !timezone", () => {
     },
   );
 
-  test.each(["22:00", "25-7", "7-7", "1-2-3", "tonight"])(
+  test.each(["22:00", "25-7", "7-7", "10-7", "1-2-3", "tonight"])(
     "!quiet %s is refused and changes nothing",
     (hours) => {
       const { say } = chat();
       say("!quiet 22-7");
-      expect(() => say(`!quiet ${hours}`)).toThrow(/two times|another time/);
+      expect(() => say(`!quiet ${hours}`)).toThrow(/two times|another time|day or the night/);
       expect(say("!quiet").markdown).toContain("22:00–07:00");
     },
   );

@@ -12,8 +12,8 @@ beforeAll(async () => {
   const server = sharedHomeserver();
   [ana, ben] = await Promise.all([Person.register(server, "ana"), Person.register(server, "ben")]);
   bot = await Bot.start(server, { admins: [ana.id, ben.id] });
-  await bot.nudge(ana.id, "Hello");
-  dm = await ana.acceptInvite();
+  dm = await ana.createRoom({ invite: [bot.id], is_direct: true });
+  await ana.waitForMessage(dm, "Hello");
 });
 
 afterAll(() => bot?.close());

@@ -46,5 +46,8 @@ function parseHours(text: string): DailySpan {
       "Quiet hours must end at another time than they begin, or nothing would arrive.",
     );
   }
+  if (from > until && /^([1-9]|1[0-2])\D+\d\d?$/.test(times) && !times.includes("m")) {
+    throw new Refusal("invalid", "That could be the day or the night. Write it as 22:00-07:00 or 9am-5pm.");
+  }
   return { from, until };
 }
