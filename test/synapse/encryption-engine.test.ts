@@ -40,6 +40,13 @@ const sessionOf = async (bot, room, id) => (await bot.event(room, id)).content.s
 const oneTimeKeysOf = async (bot) =>
   (await bot.call("POST", "/keys/upload", {})).one_time_key_counts.signed_curve25519;
 
+async function useUpOneTimeKeys(bot) {
+  const claim = { one_time_keys: { [bot.id]: { [bot.account.deviceId]: "signed_curve25519" } } };
+  for (let left = await oneTimeKeysOf(bot); left > 0; left--) await ana.call("POST", "/keys/claim", claim);
+  await bot.sync();
+  await expect.poll(() => oneTimeKeysOf(bot)).toBeGreaterThan(0);
+}
+
 test("a conversation goes on from what is in SQLite, with the same keys", async () => {
   const { bot, room } = await conversation();
   const first = await bot.say(room, "first");
@@ -187,11 +194,7 @@ test("after a restore on the same device, both old and new acquaintances read wh
   await exchange(bot, room);
   const backup = bot.backup();
   await exchange(bot, room);
-  // Every one-time key that the backup knows gets used up and replaced.
-  const claim = { one_time_keys: { [bot.id]: { [bot.account.deviceId]: "signed_curve25519" } } };
-  while ((await oneTimeKeysOf(bot)) > 0) await ana.call("POST", "/keys/claim", claim);
-  await bot.sync();
-  await expect.poll(() => oneTimeKeysOf(bot)).toBeGreaterThan(0);
+  await useUpOneTimeKeys(bot);
 
   markRestored(backup);
   const restored = await open(bot.account, backup);
@@ -201,6 +204,27 @@ test("after a restore on the same device, both old and new acquaintances read wh
   await ana.invite(room, ben.id);
   await ben.join(room);
   expect(await restored.read(room, await ben.say(room, "new here"))).toMatchObject({ body: "new here" });
+});
+
+test("a database that was copied back by hand gets its one-time keys accepted again", async () => {
+  const { bot } = await conversation();
+  const copy = bot.backup();
+  await useUpOneTimeKeys(bot);
+  const full = await oneTimeKeysOf(bot);
+  await ana.call("POST", "/keys/claim", {
+    one_time_keys: { [bot.id]: { [bot.account.deviceId]: "signed_curve25519" } },
+  });
+
+  const copied = await open(bot.account, copy);
+  await expect.poll(() => copied.sync().then(() => oneTimeKeysOf(bot))).toBe(full);
+});
+
+test("odd text, ids and to-device events stop nothing", async () => {
+  const { bot, room } = await conversation();
+  const odd = { type: "m.room.encrypted", sender: "nobody", content: { ciphertext: "\ud83d" } };
+  await bot.encryption.receive({ toDevice: [odd], changed: ["@:no_such host"], oneTimeKeys: {} });
+  await bot.say(room, "half an emoji: \ud83d");
+  await ana.waitForMessage(room, "half an emoji: \ufffd");
 });
 
 test("a data folder is not handed to another account", async () => {

@@ -3,14 +3,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { MINUTE, SECOND } from "../../base/clock.ts";
 import type { Log } from "../../base/log.ts";
+import { isFinal, isOutage } from "../wire/homeserver-error.ts";
 import { readDevice, updateDevice } from "./device-record.ts";
 import type { Encryption, KeyDelivery } from "./encryption.ts";
 import type { OwnDevice } from "./identity.ts";
 import { keysInSync, keysInTransaction } from "./key-update.ts";
 import { CLIENT_API } from "./request.ts";
+import { NOT_PUSHED } from "./standing.ts";
 
-const NOT_PUSHED =
-  "The bot cannot use encrypted rooms: the homeserver sends it no keys. Give the registration a sender_localpart other than the bot's name, or turn on MSC2409 and MSC3202; see docs/encryption.md.";
+const SYNC_REFUSED =
+  "The bot cannot use encrypted rooms: the homeserver does not let it sync for keys. Make the bot the registration's sender_localpart, and have keys pushed; see docs/encryption.md.";
 const PROBES = 10;
 
 /** Synapse works out whose devices are new to us from the membership events that pass the filter. */
@@ -46,9 +48,10 @@ export class AppserviceKeys implements KeyDelivery {
   #running: Promise<void> | undefined;
   #firstProbes: Promise<void> | undefined;
   #unanswered = 0;
+  #syncRefused = false;
 
   constructor(private readonly options: Options) {
-    if (options.isSender) options.encryption.dependOn(this);
+    options.encryption.dependOn(this);
   }
 
   start(): void {
@@ -75,11 +78,13 @@ export class AppserviceKeys implements KeyDelivery {
   }
 
   problem(): string | undefined {
+    if (this.#syncRefused) return SYNC_REFUSED;
     return this.#unanswered >= PROBES && this.#inDoubt() ? NOT_PUSHED : undefined;
   }
 
   #inDoubt(): boolean {
-    return !this.#stopping.signal.aborted && !readDevice(this.options.db)?.keys_pushed;
+    const { db, isSender } = this.options;
+    return isSender && !this.#stopping.signal.aborted && !readDevice(db)?.keys_pushed;
   }
 
   async #probeAtFirst(): Promise<void> {
@@ -117,7 +122,11 @@ export class AppserviceKeys implements KeyDelivery {
       set_presence: "offline",
       ...(since && { since, timeout: String(30 * SECOND) }),
     };
-    const response = await request("GET", `${CLIENT_API}/sync`, undefined, query);
+    const response = await request("GET", `${CLIENT_API}/sync`, undefined, query).catch((error: unknown) => {
+      this.#syncRefused = !since && isFinal(error);
+      throw error;
+    });
+    this.#syncRefused = false;
     await encryption.receive(keysInSync(response));
     await db.write(() => updateDevice(db, "sync_token", position.parse(response).next_batch));
     await onKeys();
@@ -128,8 +137,8 @@ export class AppserviceKeys implements KeyDelivery {
       await work();
       return true;
     } catch (err) {
-      if (!this.#stopping.signal.aborted)
-        this.options.log.warn({ err }, "Cannot fetch encryption keys; trying again");
+      // An outage is reported by the part that carries the room events.
+      if (!isOutage(err)) this.options.log.warn({ err }, "Cannot fetch encryption keys; trying again");
       return false;
     }
   }

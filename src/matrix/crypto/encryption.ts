@@ -12,19 +12,12 @@ import { Refusal } from "../../base/refusal.ts";
 import { isOutage } from "../wire/homeserver-error.ts";
 import { adoptDevice } from "./device-record.ts";
 import { Engine } from "./engine.ts";
-import { Identity, type OwnDevice, type Standing } from "./identity.ts";
+import { Identity, type OwnDevice } from "./identity.ts";
 import type { KeyUpdate } from "./key-update.ts";
 import { wakeParkedEvents } from "./parked.ts";
 import { Queue } from "./queue.ts";
 import { type EncryptedRoom, RoomKeys } from "./room-keys.ts";
-
-const PROBLEMS: Record<Standing, string | undefined> = {
-  "cross-signed": undefined,
-  unsigned:
-    "The bot's device is not cross-signed, so some clients will not read it or write to it. The data folder lacks the keys of the account's cross-signing identity. Restore a backup, or stop the bot and run `nudgeloop encryption reset`.",
-  foreign:
-    "The bot cannot use encrypted rooms: its access token belongs to a device whose keys are not in the data folder. Restore a backup, or give it a password or the token of a new login.",
-};
+import { PROBLEMS, type Standing } from "./standing.ts";
 
 const payload = z.object({ type: z.string(), content: z.record(z.string(), z.unknown()) });
 
@@ -49,7 +42,7 @@ export class Encryption {
     private readonly engine: Engine,
   ) {
     this.#identity = new Identity(own, engine);
-    this.#roomKeys = new RoomKeys(engine);
+    this.#roomKeys = new RoomKeys(engine, own.userId);
   }
 
   /** Needs no network. */
@@ -128,7 +121,7 @@ export class Encryption {
     return this.#network.run(async () => {
       await this.#roomKeys.share(room);
       const encrypted = await this.engine.step((machine) =>
-        machine.encryptRoomEvent(new EngineRoomId(room.id), type, JSON.stringify(content)),
+        machine.encryptRoomEvent(new EngineRoomId(room.id), type, JSON.stringify(content, wellFormed)),
       );
       return { ...JSON.parse(encrypted), ...relationOf(content) };
     });
@@ -174,4 +167,9 @@ export class Encryption {
 /** The homeserver aggregates by the relation, so it travels outside the ciphertext, and that copy counts. */
 function relationOf(content: object): object {
   return "m.relates_to" in content ? { "m.relates_to": content["m.relates_to"] } : {};
+}
+
+/** Half a surrogate pair, as left by cutting an emoji in two, makes the whole message unreadable to others. */
+function wellFormed(_key: string, value: unknown): unknown {
+  return typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\ufffd") : value;
 }

@@ -25,9 +25,18 @@ const ignore = (): void => {};
 /** Its log names the people whom the bot talks to, and reports routine events as warnings. */
 const SILENT = { debug: ignore, info: ignore, warn: ignore, error: ignore };
 
-/** A call into the engine consumes these objects, so each call needs its own. */
-export function engineUsers(users: Iterable<string>): UserId[] {
-  return Array.from(users, (user) => new UserId(user));
+/**
+ * A call into the engine consumes these objects, so each call needs its own. An id that the engine cannot parse
+ * has no usable keys, and must not stop everyone else's.
+ */
+export function engineUsers(users: string[]): UserId[] {
+  return users.flatMap((user) => {
+    try {
+      return [new UserId(user)];
+    } catch {
+      return [];
+    }
+  });
 }
 
 /** The Olm and Megolm state machine, with its store and its requests to the homeserver. */
@@ -88,11 +97,6 @@ export class Engine {
   async claimSessions(users: string[]): Promise<void> {
     const claim = await this.step((machine) => machine.getMissingSessions(engineUsers(users)));
     if (claim) await this.send(claim);
-  }
-
-  /** Sends what the machine has queued by itself, such as new one-time keys. */
-  async flush(): Promise<void> {
-    for (const request of await this.step((machine) => machine.outgoingRequests())) await this.send(request);
   }
 
   async send(request: OutgoingRequest): Promise<unknown> {

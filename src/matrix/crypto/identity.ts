@@ -1,3 +1,4 @@
+import { RequestType } from "@matrix-org/matrix-sdk-crypto-wasm";
 import { z } from "zod";
 import type { UserId } from "../../base/ids.ts";
 import type { Db } from "../../db/db.ts";
@@ -6,32 +7,14 @@ import { readDevice, updateDevice } from "./device-record.ts";
 import type { Engine } from "./engine.ts";
 import { byUserAndDevice } from "./key-update.ts";
 import { CLIENT_API, type Request } from "./request.ts";
-
-/** `foreign`: the homeserver has keys for this device that are not ours, so others could read nothing from us. */
-export type Standing = "cross-signed" | "unsigned" | "foreign";
+import { type OnServer, readOnServer, type Standing } from "./standing.ts";
 
 /** Far more than the 50 one-time keys that the engine keeps on the homeserver. */
 const MAX_CLAIMS = 500;
 
-const deviceKeys = z.looseObject({
-  keys: z.record(z.string(), z.string()),
-  signatures: byUserAndDevice(z.string()),
-});
-const signingKeys = z.record(z.string(), z.object({ keys: z.record(z.string(), z.string()) })).default({});
-const queried = z.object({
-  device_keys: byUserAndDevice(deviceKeys),
-  master_keys: signingKeys,
-  self_signing_keys: signingKeys,
-});
 const claimed = z.object({
   one_time_keys: byUserAndDevice(z.record(z.string(), z.object({ fallback: z.boolean().optional() }))),
 });
-
-interface OnServer {
-  device?: z.output<typeof deviceKeys>;
-  hasIdentity: boolean;
-  signed: boolean;
-}
 
 export interface OwnDevice {
   db: Db;
@@ -80,13 +63,13 @@ export class Identity {
 
   /** Sends what the engine has queued, such as new one-time keys. */
   async flush(): Promise<void> {
-    try {
-      await this.engine.flush();
-    } catch (error) {
-      if (!isFinal(error)) throw error;
-      // A data folder that was copied back by hand reuses the ids of one-time keys, which the homeserver refuses.
-      await this.#retireOneTimeKeys();
-      await this.engine.flush();
+    for (const request of await this.engine.step((machine) => machine.outgoingRequests())) {
+      await this.engine.send(request).catch(async (error: unknown) => {
+        if (request.type !== RequestType.KeysUpload || !isFinal(error)) throw error;
+        // A data folder that was copied back by hand reuses the ids of one-time keys, which the homeserver refuses.
+        await this.#retireOneTimeKeys();
+        await this.engine.send(request);
+      });
     }
   }
 
@@ -117,14 +100,7 @@ export class Identity {
 
   async #look(): Promise<OnServer> {
     const { userId, deviceId } = this.own;
-    const answer = queried.parse(await this.engine.queryKeys([userId]));
-    const device = answer.device_keys[userId]?.[deviceId];
-    const signers = Object.keys(answer.self_signing_keys[userId]?.keys ?? {});
-    return {
-      device,
-      hasIdentity: userId in answer.master_keys,
-      signed: signers.some((key) => device?.signatures[userId]?.[key] !== undefined),
-    };
+    return readOnServer(await this.engine.queryKeys([userId]), userId, deviceId);
   }
 
   /** A backup lacks the private halves of newer one-time keys. Claiming them is the only way to withdraw them. */

@@ -5,9 +5,11 @@ import {
 } from "@matrix-org/matrix-sdk-crypto-wasm";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { DAY, MINUTE } from "../../base/clock.ts";
+import { DAY, MINUTE, SECOND } from "../../base/clock.ts";
 import type { RoomId, UserId } from "../../base/ids.ts";
+import { HomeserverError } from "../wire/homeserver-error.ts";
 import { type Engine, engineUsers } from "./engine.ts";
+import { byUserAndDevice } from "./key-update.ts";
 
 export interface EncryptedRoom {
   id: RoomId;
@@ -27,12 +29,23 @@ const rotation = z.object({
   rotation_period_msgs: z.int().positive().max(100).catch(100),
 });
 
+const queried = z.object({
+  device_keys: byUserAndDevice(z.unknown()),
+  failures: z.record(z.string(), z.unknown()).default({}),
+});
+
+/** Someone without a device may be setting up their first. */
+const WITHOUT_DEVICES = { ttl: 10 * SECOND };
+
 /** Gets a room's current key to every device of its members. */
 export class RoomKeys {
   /** Changes go unreported for the invited, and for an appservice that is down, so device lists also expire. */
   readonly #upToDate = new LRUCache<string, true>({ max: 50_000, ttl: 5 * MINUTE });
 
-  constructor(private readonly engine: Engine) {}
+  constructor(
+    private readonly engine: Engine,
+    private readonly bot: UserId,
+  ) {}
 
   devicesChanged(users: string[]): void {
     for (const user of users) this.#upToDate.delete(user);
@@ -40,7 +53,7 @@ export class RoomKeys {
 
   /** The engine starts a new key when the old one is spent, or when someone who has it is no longer a member. */
   async share({ id, members, settings }: EncryptedRoom): Promise<void> {
-    await this.#learnDevices(members.filter((user) => !this.#upToDate.has(user)));
+    await this.#learnDevices(members);
     await this.engine.claimSessions(members);
     const requests = await this.engine.step((machine) =>
       machine.shareRoomKey(new EngineRoomId(id), engineUsers(members), engineSettings(settings)),
@@ -48,12 +61,22 @@ export class RoomKeys {
     for (const request of requests) await this.engine.send(request);
   }
 
-  async #learnDevices(users: UserId[]): Promise<void> {
+  async #learnDevices(members: UserId[]): Promise<void> {
+    const users = members.filter((user) => !this.#upToDate.has(user));
     if (users.length === 0) return;
     // Marked first, so that a change reported during the query is not overlooked.
     for (const user of users) this.#upToDate.set(user, true);
     try {
-      await this.engine.queryKeys(users);
+      const { device_keys, failures } = queried.parse(await this.engine.queryKeys(users));
+      const unknown = new Set(users.filter((user) => Object.keys(device_keys[user] ?? {}).length === 0));
+      for (const user of unknown) this.#upToDate.set(user, true, WITHOUT_DEVICES);
+      const readers = members.filter((user) => user !== this.bot);
+      const unreachable = readers.filter(
+        (user) => unknown.has(user) && user.slice(user.indexOf(":") + 1) in failures,
+      );
+      // Sent now, the message could never be read by anyone, so it waits for their homeservers.
+      if (readers.length > 0 && unreachable.length === readers.length)
+        throw new HomeserverError(502, "M_CONNECTION_FAILED");
     } catch (error) {
       this.devicesChanged(users);
       throw error;
