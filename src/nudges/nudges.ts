@@ -29,7 +29,7 @@ export class Nudges {
     const fields = this.#fieldsOf(draft);
     const first = draft.key && store.byKey(draft.source, draft.key, fields.target, draft.for);
     if (first) return first;
-    if (outbox.depth() >= MAX_BACKLOG) {
+    if (draft.kind !== "reminder" && outbox.depth() >= MAX_BACKLOG) {
       throw new Refusal("unavailable", "Too many messages are waiting for the homeserver. Try again later.");
     }
     const nudge = store.insert({ ...fields, ...router.decide(fields) });
