@@ -10,7 +10,12 @@ const token = z.strictObject({
     .string()
     .regex(/^[\w.-]{1,64}$/, "expected up to 64 letters, digits, dots, dashes or underscores")
     .describe("Nudges and agents belong to this name, so the secret can change."),
-  token: z.string().min(24).max(256).regex(/^\S+$/, "must not contain spaces"),
+  token: z
+    .string()
+    .min(24)
+    .max(256)
+    .regex(/^[!-~]+$/, "must be ASCII without spaces, to fit in a header")
+    .describe("The secret, such as one from `openssl rand -hex 24`."),
   default_to: address.optional().describe("The recipient for webhooks, which name none."),
   to: z.array(address).optional().describe("The only recipients that this token may nudge."),
   topics: z.record(ntfyTopic, address).default({}).describe("ntfy topics that go to another recipient."),
@@ -27,11 +32,16 @@ function distinct(values: string[]): boolean {
 }
 
 export const httpConfig = z.strictObject({
-  host: z.string().min(1).default("127.0.0.1"),
-  port: z.int().min(0).max(65_535).default(8440),
+  host: z
+    .string()
+    .min(1)
+    .default("127.0.0.1")
+    .describe("Where to listen. NUDGELOOP_HTTP_HOST changes the default."),
+  port: z.int().min(0).max(65_535).default(8440).describe("The port of the API, webhooks and MCP."),
   tokens: z
     .array(token)
     .refine((tokens) => distinct(tokens.map((each) => each.name)), "two tokens have the same name")
     .refine((tokens) => distinct(tokens.map((each) => each.token)), "two tokens have the same secret")
-    .default([]),
+    .default([])
+    .describe("One for each program that sends nudges."),
 });

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { LineCounter, parseDocument, visit } from "yaml";
@@ -8,8 +9,21 @@ import { type Config, configSchema } from "./schema.ts";
 
 const MAX_YAML_BYTES = 2 ** 20;
 
+export const FROM_ENVIRONMENT = /^\$\{(\w+)\}$/;
+
 export function loadConfig(path: string, env: NodeJS.ProcessEnv = process.env): Config {
-  return parseConfig(readYamlFile(path, env), path);
+  if (!existsSync(path)) {
+    throw new Refusal(
+      "not_found",
+      `${path} does not exist. Write it with \`nudgeloop init\`, or name another with -c.`,
+    );
+  }
+  const settings = readYamlFile(path, env);
+  const config = parseConfig(settings, path);
+  // A container must listen on every interface. A host in the file wins, so that nothing is exposed against it.
+  const { http } = settings as { http?: { host?: string } };
+  if (!http?.host && env.NUDGELOOP_HTTP_HOST) config.http.host = env.NUDGELOOP_HTTP_HOST;
+  return config;
 }
 
 /** Checks settings, and resolves their paths from the folder of the file at `path`. */
@@ -48,7 +62,7 @@ export function readYamlFile(path: string, env: NodeJS.ProcessEnv = process.env)
         throw refuse(node.range?.[0] ?? 0, "a value that starts with * needs quotes.");
     },
     Scalar(_key, node): void {
-      const name = /^\$\{(\w+)\}$/.exec(String(node.value))?.[1];
+      const name = FROM_ENVIRONMENT.exec(String(node.value))?.[1];
       if (name === undefined) return;
       if (!env[name]) throw refuse(node.range?.[0] ?? 0, `the environment variable ${name} is not set.`);
       node.value = env[name];

@@ -33,9 +33,13 @@ export const configSchema = z.strictObject({
     .array(z.string().regex(/^(\*|(\*|@[^\s:]+):\S+)$/, "expected @user:server, *:server or *"))
     .default([])
     .describe("Who else may invite the bot."),
-  data_dir: z.string().min(1).default("./data"),
+  data_dir: z
+    .string()
+    .min(1)
+    .default("./data")
+    .describe("The folder of the database, which holds the keys too."),
   timezone: timeZone.optional().describe("People and rooms override it. Default: the host's."),
-  log_level: z.enum(LOG_LEVELS).default("info"),
+  log_level: z.enum(LOG_LEVELS).default("info").describe("The least important lines that are logged."),
   http: httpConfig.prefault({}),
   feedback: feedbackConfig.prefault({}),
   gate: gateConfig.prefault({}),

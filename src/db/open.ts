@@ -4,12 +4,13 @@ import Sqlite from "better-sqlite3";
 import { Refusal } from "../base/refusal.ts";
 import { Db } from "./db.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
+import { connect } from "./native.ts";
 
 export const DATABASE_FILE = "nudgeloop.db";
 
 /** Opens or creates a database and brings it up to date. A corrupt or newer one is refused untouched. */
 export function openDatabase(path: string): Db {
-  const sqlite = new Sqlite(path);
+  const sqlite = connect(path);
   try {
     const version = readVersion(sqlite, path);
     sqlite.pragma("journal_mode = WAL");
@@ -30,7 +31,7 @@ export function openDatabase(path: string): Db {
   }
 }
 
-function readVersion(sqlite: Sqlite.Database, path: string): number {
+export function readVersion(sqlite: Sqlite.Database, path: string): number {
   let version: number;
   try {
     version = sqlite.pragma("user_version", { simple: true }) as number;
@@ -78,7 +79,7 @@ export function openDataFolder(folder: string): DataFolder {
 export function lockDataFolder(folder: string): { close(): void } {
   mkdirSync(folder, { recursive: true });
   chmodSync(folder, 0o700);
-  const lock = new Sqlite(join(folder, "lock"), { timeout: 0 });
+  const lock = connect(join(folder, "lock"), { timeout: 0 });
   try {
     lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
     return lock;

@@ -1,0 +1,112 @@
+import { SECOND } from "../base/clock.ts";
+import { Refusal } from "../base/refusal.ts";
+import type { MatrixConfig } from "../config/matrix.ts";
+import { loadRegistration, type Registration } from "../config/registration.ts";
+import type { Db } from "../db/db.ts";
+import { openDatabase } from "../db/open.ts";
+import { checkKeys, type KeyReport } from "./crypto/checkup.ts";
+import { HomeserverError, hasErrcode, isFinal } from "./wire/homeserver-error.ts";
+import { api } from "./wire/http.ts";
+import { Session } from "./wire/session.ts";
+import { SessionStore } from "./wire/session-store.ts";
+
+const PATIENCE = 15 * SECOND;
+const WHO_AM_I = { method: "GET", path: api`/account/whoami` } as const;
+
+export interface AccountReport {
+  /** What the homeserver accepted. `session` is the one that an earlier login by password left. */
+  accepted: "password" | "session" | "access token" | "registration";
+  encryption: KeyReport;
+}
+
+/**
+ * Tries the credentials as the bot would, and refuses as it would. It only reads `stored`, the bot's database,
+ * and never logs in on the bot's device, which would end the bot's own session.
+ */
+export async function checkAccount(config: MatrixConfig, stored?: Db): Promise<AccountReport> {
+  const scratch = openDatabase(":memory:");
+  try {
+    return await new Checkup(config, stored ?? scratch, scratch).run();
+  } catch (error) {
+    if (!(error instanceof HomeserverError)) throw error;
+    const next = error.status === 429 ? "It limits logins, so wait a few minutes." : "Check that it runs.";
+    throw new Refusal("unavailable", `The login could not be tried: ${error.message}. ${next}`);
+  } finally {
+    scratch.close();
+  }
+}
+
+class Checkup {
+  readonly #signal = AbortSignal.timeout(PATIENCE);
+  readonly #registration: Registration | undefined;
+
+  constructor(
+    private readonly config: MatrixConfig,
+    private readonly stored: Db,
+    private readonly scratch: Db,
+  ) {
+    this.#registration = config.appservice && loadRegistration(config.appservice, config.user_id);
+  }
+
+  async run(): Promise<AccountReport> {
+    const { config, stored, scratch } = this;
+    // Never opened, and without the password, a session writes nothing.
+    const resumed = this.#session(stored, { ...config, password: undefined });
+    if (this.#registration) return this.#asAppservice(resumed);
+    if (config.password && (await this.#isAlive(resumed))) return this.#report("session", resumed);
+
+    const trial = this.#session(scratch, config);
+    await trial.open();
+    if (!config.password) return this.#report("access token", trial);
+    try {
+      return await this.#report("password", trial);
+    } finally {
+      await trial.call({ method: "POST", path: api`/logout`, body: {} });
+    }
+  }
+
+  #session(db: Db, config: MatrixConfig): Session {
+    return new Session({ db, config, registration: this.#registration, signal: this.#signal });
+  }
+
+  async #isAlive(session: Session): Promise<boolean> {
+    if (!new SessionStore(this.stored).get("access_token")) return false;
+    try {
+      await session.call(WHO_AM_I);
+      return true;
+    } catch (error) {
+      if (hasErrcode(error, "M_UNKNOWN_TOKEN")) return false;
+      throw error;
+    }
+  }
+
+  async #asAppservice(session: Session): Promise<AccountReport> {
+    try {
+      await session.call(WHO_AM_I);
+    } catch (error) {
+      if (session.refusal || !isFinal(error)) throw session.refusal ?? error;
+      // The homeserver knows the token. The user is registered at the bot's first start.
+      if (!new SessionStore(this.stored).get("user_id")) {
+        return { accepted: "registration", encryption: { state: "pending" } };
+      }
+      throw new Refusal(
+        "forbidden",
+        `The appservice may no longer act as ${this.config.user_id}. Check namespaces.users in the registration.`,
+      );
+    }
+    return this.#report("registration", session);
+  }
+
+  async #report(accepted: AccountReport["accepted"], session: Session): Promise<AccountReport> {
+    const encryption = await checkKeys({
+      db: this.stored,
+      userId: this.config.user_id,
+      request: session.request,
+      deviceId:
+        accepted === "access token" ? session.deviceId : new SessionStore(this.stored).get("device_id"),
+      makesOwnDevice: accepted !== "access token",
+      isSender: this.#registration?.isSender ?? false,
+    });
+    return { accepted, encryption };
+  }
+}

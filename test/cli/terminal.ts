@@ -1,0 +1,38 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { PassThrough } from "node:stream";
+import { onTestFinished, vi } from "vitest";
+
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "nudgeloop-cli-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** Runs a subcommand in this process. With `typed` there is a terminal, and each prompt gets the next keys. */
+export async function nudgeloop(args, typed?: string[]) {
+  // A command remembers its options, so each run needs its own.
+  vi.resetModules();
+  const { createProgram } = await import("../../src/cli/program.ts");
+  const keyboard = Object.assign(new PassThrough(), { isTTY: typed !== undefined });
+  const keys = [...(typed ?? [])];
+  const seen = { stdout: "", stderr: "" };
+  const record = (stream) => (text) => {
+    seen[stream] += text;
+    if (text.endsWith(": ")) setImmediate(() => keyboard.write(keys.shift() ?? "\x04"));
+    return true;
+  };
+  const spies = [
+    vi.spyOn(process, "stdin", "get").mockReturnValue(keyboard),
+    vi.spyOn(process.stdout, "write").mockImplementation(record("stdout")),
+    vi.spyOn(process.stderr, "write").mockImplementation(record("stderr")),
+  ];
+  try {
+    await createProgram().parseAsync(args, { from: "user" });
+    return { ...seen, code: process.exitCode ?? 0 };
+  } finally {
+    process.exitCode = 0;
+    for (const spy of spies) spy.mockRestore();
+  }
+}
