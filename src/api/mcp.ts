@@ -9,8 +9,8 @@ import {
   type Tool,
 } from "@modelcontextprotocol/sdk/types.js";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
-import manifest from "../../package.json" with { type: "json" };
 import type { Log } from "../base/log.ts";
+import { VERSION } from "../base/version.ts";
 import { explainFailure } from "./errors.ts";
 import { jsonSchema } from "./json-schema.ts";
 import type { Caller, Operation } from "./operation.ts";
@@ -55,7 +55,7 @@ export class Mcp {
 
   #serverFor(caller: Caller): McpServer {
     const mcp = new McpServer(
-      { name: manifest.name, version: manifest.version },
+      { name: "nudgeloop", version: VERSION },
       {
         capabilities: { tools: {} },
         instructions: INSTRUCTIONS,
@@ -68,7 +68,7 @@ export class Mcp {
       this.#callTool(params.name, params.arguments ?? {}, caller),
     );
     const description = this.#operations.get(PROMPT_TOOL)?.description;
-    mcp.registerPrompt(manifest.name, { description }, async () => {
+    mcp.registerPrompt("nudgeloop", { description }, async () => {
       const { structuredContent, content } = await this.#callTool(PROMPT_TOOL, {}, caller);
       if (!structuredContent)
         throw new McpError(ErrorCode.InternalError, "The prompt is unavailable.", content);

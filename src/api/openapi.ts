@@ -1,4 +1,4 @@
-import manifest from "../../package.json" with { type: "json" };
+import { VERSION } from "../base/version.ts";
 import type { Format } from "./hooks/format.ts";
 import { FORMATS } from "./hooks/index.ts";
 import { urlOptions } from "./hooks/webhooks.ts";
@@ -91,7 +91,7 @@ export function openApiDocument(operations: Operation[]): object {
   for (const [path, method, described] of entries) paths[path] = { ...paths[path], [method]: described };
   return {
     openapi: "3.1.0",
-    info: { title: manifest.name, version: manifest.version, description: manifest.description },
+    info: { title: "nudgeloop", version: VERSION },
     security: [{ token: [] }],
     paths,
     components: {

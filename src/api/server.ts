@@ -14,7 +14,8 @@ import { mcpRoute } from "./mcp-route.ts";
 import type { Readings } from "./metrics.ts";
 import type { Operation } from "./operation.ts";
 
-const MAX_BODY_BYTES = 2 ** 20;
+/** Holds the longest text even if every character is escaped. */
+const MAX_BODY_BYTES = 256 * 1024;
 
 export interface ServerParts {
   config: Pick<Config, "http">;

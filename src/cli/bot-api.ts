@@ -76,7 +76,7 @@ function checkedUrl(given: string): string {
   return url.origin + url.pathname.replace(/\/$/, "");
 }
 
-function listeningUrl({ host, port }: Config["http"]): string {
+export function listeningUrl({ host, port }: Config["http"]): string {
   const reachable = LOOPBACK[host] ?? host;
   return `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}`;
 }

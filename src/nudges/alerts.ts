@@ -131,8 +131,7 @@ export class Alerts {
     nudges.revise(nudge, text);
     if (!alerts.every(({ resolved }) => resolved)) return;
     if (nudge.state === "deferred") {
-      const reason = `${nudge.reason} It was resolved meanwhile, so it goes into a digest.`;
-      store.update(nudge, { state: "held", decision: "digest", outcome: "not_sent", reason });
+      nudges.demote(nudge, `${nudge.reason} It was resolved meanwhile, so it goes into a digest.`);
     } else if (nudge.digest !== null) {
       // A digest that has gone out is not edited, and it said that this was firing.
       nudges.submit({ source, kind: "alert", to, text, actionClass: nudge.action_class });

@@ -1,5 +1,5 @@
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { createDoors } from "../../src/app.ts";
+import { createDoors } from "../../src/doors.ts";
 import { ANA, secretOf, World } from "../support/world.ts";
 
 const authorization = `Bearer ${secretOf("home")}`;
@@ -40,8 +40,8 @@ test.each([
   ["{'to': 1}", 400, "not valid JSON"],
   ["[]", 400, "must be a JSON object"],
   [Buffer.from('{"text": "café"}', "latin1"), 400, "not UTF-8"],
-  [`{"text": ${"[".repeat(200_000)}${"]".repeat(200_000)}}`, 400, "text:"],
-  [" ".repeat(2 ** 20 + 1), 413, "1024 KiB"],
+  [`{"text": ${"[".repeat(100_000)}${"]".repeat(100_000)}}`, 400, "text:"],
+  [" ".repeat(256 * 1024 + 1), 413, "256 KiB"],
 ])("bad body %# is refused with its cause", async (body, status, cause) => {
   const answer = await post(body);
   expect([answer.statusCode, answer.json().error.message]).toEqual([status, expect.stringContaining(cause)]);

@@ -56,7 +56,7 @@ export async function startAlertmanager(webhook: string) {
     join(folder, "alertmanager.yml"),
     stringify({
       route: { ...route, repeat_interval: "1s" },
-      receivers: [{ name: "bot", webhook_configs: [{ url: webhook }] }],
+      receivers: [{ name: "bot", webhook_configs: [{ url: webhook, max_alerts: 1000 }] }],
     }),
   );
   const options = [

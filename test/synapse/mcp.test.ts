@@ -13,8 +13,8 @@ let room: string;
 beforeAll(async () => {
   ana = await Person.register(sharedHomeserver(), "ana");
   bot = await Bot.start(sharedHomeserver(), { admins: [ana.id] });
-  await bot.nudge(ana.id, "Hello");
-  room = await ana.acceptInvite();
+  room = await ana.createRoom({ invite: [bot.id], is_direct: true });
+  await ana.waitForMember(room, bot.id);
 });
 
 afterAll(() => bot?.close());

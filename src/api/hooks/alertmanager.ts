@@ -3,18 +3,25 @@ import { z } from "zod";
 import { parseOrRefuse } from "../../base/parse.ts";
 import { count, shorten } from "../../base/text.ts";
 import type { Alert, AlertGroup } from "../../nudges/alerts.ts";
-import { bodyText, jsonObject } from "../body.ts";
+import { bodyText, isJsonObject, jsonObject } from "../body.ts";
 import { classFrom, type Format, optionalText } from "./format.ts";
 import { bold, clip, inline, join, link, ordinaryLine } from "./markup.ts";
 
 /** A group can hold thousands of alerts, and Alertmanager does not retry one that is refused for its size. */
 const BODY_LIMIT = 4 * 2 ** 20;
-const MAX_ALERTS = 5000;
+/** The rest are counted, as under the sender's own `max_alerts`. */
+const MAX_ALERTS = 2000;
+const MAX_LABELS = 200;
 
 const pairs = z
-  .record(z.string(), optionalText)
-  .nullish()
-  .transform((given) => given ?? {});
+  .unknown()
+  .optional()
+  .transform((given) => given ?? {})
+  .refine(
+    (given) => !isJsonObject(given) || Object.keys(given).length <= MAX_LABELS,
+    `expected at most ${MAX_LABELS}`,
+  )
+  .pipe(z.record(z.string(), optionalText));
 
 const alertFields = z.object({
   status: z
@@ -34,8 +41,7 @@ const alertFields = z.object({
 });
 
 const envelope = z.object({
-  // The length first, so that too long a list is refused before its items are read.
-  alerts: z.array(z.unknown()).max(MAX_ALERTS).pipe(z.array(alertFields)),
+  alerts: z.array(alertFields),
   truncatedAlerts: z.number().nullish(),
   title: optionalText,
   message: optionalText,
@@ -82,12 +88,15 @@ function alertOf(fields: AlertFields): Alert {
 }
 
 function read(body: unknown): AlertGroup {
-  const { alerts, truncatedAlerts, title, message } = parseOrRefuse(envelope, jsonObject(bodyText(body)));
+  const json = jsonObject(bodyText(body));
+  const excess = Array.isArray(json.alerts) ? json.alerts.splice(MAX_ALERTS).length : 0;
+  const { alerts, truncatedAlerts, title, message } = parseOrRefuse(envelope, json);
+  const leftOut = excess + (truncatedAlerts ?? 0);
   // Grafana's stock title and message only restate the alerts. Anything else is someone's own template.
   const remarks = [
     /^\[(FIRING|RESOLVED)/.test(title) ? "" : bold(inline(title)),
     /^\s*\*\*(Firing|Resolved)\*\*/.test(message) ? "" : clip(message),
-    truncatedAlerts ? `The sender left out ${count(truncatedAlerts, "more alert")}.` : "",
+    leftOut > 0 ? `Left out of this report: ${count(leftOut, "more alert")}.` : "",
   ];
   return { alerts: alerts.map(alertOf), remark: join(remarks, "\n\n") };
 }

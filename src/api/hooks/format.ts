@@ -35,7 +35,7 @@ export interface Format {
   name: string;
   description: string;
   status: number;
-  /** Default: the server's. */
+  /** In bytes. Default: 1 MiB. */
   bodyLimit?: number;
   /** Resolves to the answer that the format's senders expect. */
   receive(request: HookRequest, inbox: Inbox): Promise<string | object>;

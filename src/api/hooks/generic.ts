@@ -1,3 +1,4 @@
+import { parse as parseForm } from "node:querystring";
 import { z } from "zod";
 import { parseOrRefuse } from "../../base/parse.ts";
 import { bodyText, isJsonObject, parseJson } from "../body.ts";
@@ -12,8 +13,8 @@ const payload = z.object({ text: optionalText, html: optionalText, username: opt
 async function read({ body, headers }: HookRequest): Promise<Message> {
   const raw = bodyText(body).trim();
   if (!raw.startsWith("{") && !/json/i.test(headers["content-type"] ?? "")) {
-    const form = new URLSearchParams(raw);
-    return form.has("text") ? readFields(Object.fromEntries(form)) : { text: plain(raw) };
+    const form = parseForm(raw);
+    return "text" in form ? readFields(form) : { text: plain(raw) };
   }
   const json = parseJson(raw);
   if (isJsonObject(json) && [json.text, json.html].some((field) => typeof field === "string"))

@@ -2,9 +2,12 @@ import TurndownService from "turndown";
 import { escapeMarkdown } from "../../base/text.ts";
 import { link } from "./markup.ts";
 
-/** The parser's time grows faster than its input, and its depth is the stack's. */
-const MAX_LENGTH = 65_536;
-const MAX_TAGS = 600;
+const MAX_LENGTH = 32_768;
+const MAX_TAGS = 1000;
+const MAX_DEPTH = 10;
+
+/** Each of these that is open multiplies the work: HTML reopens styles in every block, and Markdown indents. */
+const NESTING = /<(\/?)(a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u|blockquote|ol|ul)(?=[\s/>])/g;
 
 const turndown = new TurndownService({
   headingStyle: "atx",
@@ -29,8 +32,18 @@ const turndown = new TurndownService({
     replacement: (cell, node) => (node.previousSibling ? ` · ${cell}` : cell),
   });
 
+function isTooDeep(html: string): boolean {
+  const open: string[] = [];
+  for (const [, closes, name = ""] of html.toLowerCase().matchAll(NESTING)) {
+    if (!closes) open.push(name);
+    else if (open.includes(name)) open.splice(open.lastIndexOf(name), 1);
+    if (open.length > MAX_DEPTH) return true;
+  }
+  return false;
+}
+
 /** Keeps HTML's text and formatting, and none of its tags or attributes. Undefined if it is past the limits. */
 export function htmlToMarkdown(html: string): string | undefined {
-  const tooLarge = html.length > MAX_LENGTH || (html.match(/<[a-z]/gi)?.length ?? 0) > MAX_TAGS;
+  const tooLarge = html.length > MAX_LENGTH || html.split("<").length - 1 > MAX_TAGS || isTooDeep(html);
   return tooLarge ? undefined : turndown.turndown(html);
 }

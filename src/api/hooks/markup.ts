@@ -1,12 +1,13 @@
+import { stripVTControlCharacters } from "node:util";
 import { escapeMarkdown } from "../../base/text.ts";
 import { MAX_TEXT_BYTES } from "../../nudges/nudge.ts";
 
 const BARE_URL = /(https?:\/\/[^\s<>"]*[^\s<>".,:;!?')\]])/;
 const MAX_URL_LENGTH = 2000;
 
-/** Drops what cannot fit in a message anyway, before any work is spent on it. */
+/** Drops a terminal's colour codes, and what cannot fit in a message anyway, before any work is spent on it. */
 export function clip(text: string): string {
-  return text.slice(0, MAX_TEXT_BYTES + 1);
+  return stripVTControlCharacters(text).slice(0, MAX_TEXT_BYTES + 1);
 }
 
 /** Plain text as Markdown within one line. Its URLs stay whole, which escaping would break. */

@@ -32,9 +32,11 @@ const publication = z.object({
     .transform((given) => PRIORITIES.get(given.toLowerCase()) ?? Number(given))
     .pipe(z.literal([0, 1, 2, 3, 4, 5], "expected 1 to 5, min, low, default, high, max or urgent")),
   tags: z
-    .union([z.array(z.string()), optionalText])
-    .optional()
-    .transform((given = "") => String(given).split(",", MAX_TAGS))
+    .preprocess(
+      (given) => (Array.isArray(given) ? given.slice(0, MAX_TAGS) : given),
+      z.union([z.array(z.string()), optionalText]),
+    )
+    .transform((given) => String(given).split(",", MAX_TAGS))
     .transform((tags) => tags.map((tag) => tag.trim()).filter(Boolean)),
   click: optionalText,
   attach: optionalText,
@@ -54,6 +56,8 @@ async function read(request: HookRequest): Promise<Publication> {
   const body = uploadsFile ? "" : bodyText(request.body).trim();
   const isJson = request.topic === undefined && body.startsWith("{");
   const fields = isJson ? jsonObject(body) : { topic: request.topic, message: body || given.message };
+  if (isJson && !("topic" in fields || "message" in fields))
+    throw new Refusal("invalid", "topic: required. To send this JSON as it is, add a topic to the URL.");
   return parseOrRefuse(publication, { ...given, ...fields });
 }
 

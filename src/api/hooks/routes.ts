@@ -5,6 +5,8 @@ import { FORMATS } from "./index.ts";
 import { ntfy } from "./ntfy.ts";
 import type { Webhooks } from "./webhooks.ts";
 
+const BODY_LIMIT = 2 ** 20;
+
 interface Params {
   token?: string;
   topic?: string;
@@ -31,7 +33,7 @@ export function hookRoutes(app: FastifyInstance, tokens: Tokens, webhooks: Webho
     app.route<{ Params: Params }>({
       method,
       url,
-      bodyLimit: format.bodyLimit,
+      bodyLimit: format.bodyLimit ?? BODY_LIMIT,
       // A link preview's HEAD must not send anything.
       exposeHeadRoute: false,
       onRequest: tokens.guard(secretOf),

@@ -1,5 +1,4 @@
 import fc from "fast-check";
-import MarkdownIt from "markdown-it";
 import { describe, expect, test } from "vitest";
 import { alertmanager, grafana } from "../../../src/api/hooks/alertmanager.ts";
 import type { Format, HookRequest } from "../../../src/api/hooks/format.ts";
@@ -10,9 +9,9 @@ import { slack } from "../../../src/api/hooks/slack.ts";
 import { actionClass } from "../../../src/base/action-class.ts";
 import { HOUR, MINUTE } from "../../../src/base/clock.ts";
 import { Refusal } from "../../../src/base/refusal.ts";
+import { render } from "../../../src/matrix/wire/render.ts";
 
 const NOW = Date.UTC(2027, 0, 4, 12);
-const markdown = new MarkdownIt({ breaks: true });
 
 /** What `format` hands in for this request, and the HTML that its text becomes. */
 async function read(format: Format, given: string | object, request: Partial<HookRequest> = {}) {
@@ -27,7 +26,7 @@ async function read(format: Format, given: string | object, request: Partial<Hoo
     { body, headers: {}, query: {}, now: NOW, zone: "Europe/Berlin", ...request },
     { send: take, alert: take },
   );
-  const html = markdown.render(read.text ?? "").replaceAll("\n", "");
+  const html = render(read.text ?? "").formatted_body.replaceAll("\n", "");
   return { ...read, answer, html };
 }
 
@@ -91,9 +90,13 @@ describe("ntfy", () => {
   });
 
   test("text is Markdown only when the sender says so", async () => {
-    expect((await publish("*a*")).html).toBe("<p>*a*</p>");
-    expect((await publish("*a*", { md: "1" })).html).toBe("<p><em>a</em></p>");
-    expect((await publish("*a*", { "content-type": "text/markdown" })).html).toBe("<p><em>a</em></p>");
+    expect((await publish("*a*")).html).toBe("*a*");
+    expect((await publish("*a*", { md: "1" })).html).toBe("<em>a</em>");
+    expect((await publish("*a*", { "content-type": "text/markdown" })).html).toBe("<em>a</em>");
+  });
+
+  test("a command's output loses its colour codes", async () => {
+    expect((await publish("\x1b[31mFailed\x1b[0m")).text).toBe("Failed");
   });
 
   test("an upload's message arrives, and says that the file did not", async () => {
@@ -107,11 +110,7 @@ describe("ntfy", () => {
     await fc.assert(
       fc.asyncProperty(fc.array(line.filter(Boolean), { minLength: 1 }), async (lines) => {
         const { text } = await publish(lines.join("\r\n"));
-        const [open, inline, ...rest] = markdown.parse(text, {});
-        const shown = inline.children.map(({ type, content }) =>
-          type === "softbreak" ? "\n" : type === "text" ? content : "",
-        );
-        expect([open.type, shown.join(""), rest.length]).toEqual(["paragraph_open", lines.join("\n"), 1]);
+        expect(render(text).body).toBe(lines.join("\n"));
       }),
       { numRuns: 500 },
     );
@@ -135,7 +134,7 @@ describe("Slack", () => {
     [":fire: at 10:30:15 :own_emoji:", "🔥 at 10:30:15 :own_emoji:"],
     ["&lt;b&gt;x&lt;/b&gt; &amp;lt; <i>", "&lt;b&gt;x&lt;/b&gt; &amp;lt; &lt;i&gt;"],
   ])("%s", async (text, html) => {
-    expect((await read(slack, { text })).html).toBe(`<p>${html}</p>`);
+    expect((await read(slack, { text })).html).toBe(html);
   });
 
   test("quotations and code blocks end where Slack ends them", async () => {
@@ -188,6 +187,8 @@ describe("generic", () => {
     ["text=Hi+there", "Hi there"],
     ["[ERROR] disk", "\\[ERROR\\] disk"],
     [{ event: "```" }, '````json\n{\n  "event": "```"\n}\n````'],
+    [{ text: "Unclosed", html: `<p>${"<B id=1>".repeat(11)}<p>x` }, "Unclosed"],
+    [{ html: "<b>x</b> ".repeat(11) }, "**x** ".repeat(11).trim()],
     [{ text: "Plain", html: "<b>".repeat(10_000) }, "Plain"],
     [{ html: "<table><tr><td>a</td><td>b</td></tr><tr><td>c</td></tr></table>" }, "a · b\nc"],
     [
@@ -258,6 +259,11 @@ describe("Alertmanager and Grafana", () => {
     expect(identities.map((identity) => identities.indexOf(identity))).toEqual([0, 0, 2, 3]);
   });
 
+  test("too large a group is cut, and not lost", async () => {
+    const { alerts, remark } = await read(alertmanager, { alerts: Array(2003).fill(alert()) });
+    expect([alerts.length, remark]).toEqual([2000, "Left out of this report: 3 more alerts."]);
+  });
+
   test("Grafana's values and links are shown, and its stock message is not", async () => {
     const alerts = [
       alert({
@@ -276,7 +282,7 @@ describe("Alertmanager and Grafana", () => {
     expect(group.alerts[0].line).toBe("Full (B=97) · [Silence](https://g.org/s)");
     expect(group.remark).toBe("");
     expect((await read(grafana, { alerts, message: "Call Bo", truncatedAlerts: 2 })).remark).toBe(
-      "Call Bo\n\nThe sender left out 2 more alerts.",
+      "Call Bo\n\nLeft out of this report: 2 more alerts.",
     );
   });
 });
