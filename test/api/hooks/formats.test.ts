@@ -326,7 +326,7 @@ describe.each(FORMATS)("$name", (format) => {
   });
 
   test("deep nesting is no fault", async () => {
-    const body = `{"text":"x","alerts":[],"blocks":[${'{"elements":['.repeat(5000)}${"]}".repeat(5000)}]}`;
+    const body = `{"topic":"x","text":"x","alerts":[],"blocks":[${'{"elements":['.repeat(5000)}${"]}".repeat(5000)}]}`;
     expect((await read(format, body)).answer).toBeDefined();
   });
 
