@@ -95,6 +95,7 @@ describe("over HTTP, where the token `home` has sent Cai a nudge and proposed a 
     ["GET /v1/directives", undefined, 401, "blind", "blind", "sees", "sees"],
     ["POST /v1/sequences", { actor: "a", tools: ["x", "y"] }, 401, 202, 202, 202, 202],
     ["GET /v1/skills", undefined, 401, "blind", "blind", "blind", "blind"],
+    ["GET /metrics", undefined, 401, 403, "blind", 403, "blind"],
     ["GET /healthz", undefined, "blind", "blind", "blind", "blind", "blind"],
   ])("%s %j", (call, body, ...expected) => {
     it.each(TOKENS.map((token, index) => [token, expected[index]]))("%s: %s", async (token, result) => {

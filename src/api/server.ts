@@ -12,7 +12,7 @@ import { hookRoutes } from "./hooks/routes.ts";
 import type { Webhooks } from "./hooks/webhooks.ts";
 import { mcpRoute } from "./mcp-route.ts";
 import type { Readings } from "./metrics.ts";
-import type { Operation } from "./operation.ts";
+import { isAdmin, type Operation } from "./operation.ts";
 
 /** Holds the longest text even if every character is escaped. */
 const MAX_BODY_BYTES = 256 * 1024;
@@ -53,7 +53,13 @@ export function createServer(parts: ServerParts): FastifyInstance {
 
   // Loaded on first use, to keep the start quick.
   let registry: Promise<Registry> | undefined;
-  app.get("/metrics", { onRequest }, async (_request, reply) => {
+  app.get("/metrics", { onRequest }, async ({ token }, reply) => {
+    if (!isAdmin(token) && !token.scopes.includes("metrics")) {
+      throw new Refusal(
+        "forbidden",
+        "Metrics count everybody's nudges. Give this token `scopes: [metrics]`.",
+      );
+    }
     registry ??= import("./metrics.ts").then(({ createRegistry }) => createRegistry({ ...parts, failures }));
     const metrics = await registry;
     reply.type(metrics.contentType);

@@ -20,9 +20,11 @@ const token = z.strictObject({
   to: z.array(address).optional().describe("The only recipients that this token may nudge."),
   topics: z.record(ntfyTopic, address).default({}).describe("ntfy topics that go to another recipient."),
   scopes: z
-    .array(z.enum(["admin"]))
+    .array(z.enum(["admin", "metrics"]))
     .default([])
-    .describe("Without admin, a token reads only what it sent."),
+    .describe(
+      "admin reads everything, and metrics reads /metrics. Without them, a token reads only what it sent.",
+    ),
 });
 
 export type Token = z.output<typeof token>;

@@ -100,8 +100,8 @@ test("metrics count decisions, outcomes and refusals, and name nobody", async ()
   world.react(await world.nudge(), ANA, "👍");
   await world.post();
   await post("{");
-  await get("/metrics");
-  const { body, headers } = await get("/metrics");
+  await get("/metrics", { authorization: `Bearer ${secretOf("other")}` });
+  const { body, headers } = await get("/metrics", { authorization: `Bearer ${secretOf("other")}` });
   expect(headers["content-type"]).toContain("version=0.0.4");
   expect(body.split("\n")).toEqual(
     expect.arrayContaining([

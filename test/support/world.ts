@@ -12,10 +12,10 @@ export const ANA = "@ana:test";
 export const BEN = "@ben:test";
 export const CAI = "@cai:test";
 
-/** `home` and `other` read what they sent, `root` reads everything, and `narrow` may nudge only Ana. */
+/** `home` reads what it sent, `other` metrics too, and `root` everything; `narrow` may nudge only Ana. */
 const TOKENS = [
   { name: "home", default_to: ANA },
-  { name: "other" },
+  { name: "other", scopes: ["metrics"] },
   { name: "root", scopes: ["admin"] },
   { name: "narrow", to: [ANA] },
 ];
@@ -161,7 +161,10 @@ export class World {
   async call(method, url, body, token = "home") {
     const headers = { authorization: `Bearer ${secretOf(token)}` };
     const response = await this.doors.server.inject({ method, url, headers, payload: body });
-    return { status: response.statusCode, body: response.json() };
+    return {
+      status: response.statusCode,
+      body: /json/.test(response.headers["content-type"]) ? response.json() : response.body,
+    };
   }
 
   /** Posts a nudge and leaves it in the outbox. */
