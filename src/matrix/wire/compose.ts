@@ -16,7 +16,7 @@ interface Circumstances {
 
 /** The content of a message's next page. */
 export function compose(
-  { message, txn, pagesSent }: Pick<Queued, "message" | "txn" | "pagesSent">,
+  { message, txn, queuedAt, pagesSent }: Pick<Queued, "message" | "txn" | "queuedAt" | "pagesSent">,
   { now, picture }: Circumstances,
 ): { content: Content; marker: Marker } {
   const { markdown, notify, mentions = [], replaces, image, lateNote, ref } = message;
@@ -39,7 +39,14 @@ export function compose(
   return {
     content: replaces ? asEdit(content, body, replaces) : { ...content, ...relation(message, isFirst) },
     // One event can be replaced by only one.
-    marker: { txn, page: pagesSent, last: last || replaces !== undefined, ref },
+    marker: {
+      txn,
+      page: pagesSent,
+      last: last || replaces !== undefined,
+      ref,
+      items: message.items,
+      queued: queuedAt,
+    },
   };
 }
 

@@ -17,12 +17,10 @@ import {
 import type { Ledger } from "./ledger.ts";
 import { MARKER, markerIn } from "./marker.ts";
 import type { Poster } from "./poster.ts";
-import { fetchStateContent, fetchTimeline } from "./room-calls.ts";
+import { CLOCK_SKEW, fetchOwnMessages, fetchStateContent } from "./room-calls.ts";
 import type { Session } from "./session.ts";
 import type { WireEvent } from "./wire-event.ts";
 
-/** How far the homeserver's clock may lag behind ours without a sent message being overlooked. */
-const CLOCK_SKEW = HOUR;
 /** How long a message waits for the bot to be let into a room's successor. */
 const UPGRADE_WAIT = HOUR;
 /** A message is given up if the homeserver, though reachable, has failed on it this often and it is a day old. */
@@ -105,10 +103,8 @@ export class Courier {
     const { db, outbox, rooms, session, deliveries } = this.deps;
     const { to } = queued.message;
     const room = queued.triedIn ?? (isUserId(to) ? await this.deps.directRooms.of(to) : rooms.successor(to));
-    const filter = JSON.stringify({ senders: [rooms.botId], types: ["m.room.message", "m.room.encrypted"] });
     const found: WireEvent[] = [];
-    for await (const { chunk } of fetchTimeline(session, room, { dir: "b", limit: "100", filter })) {
-      const own = chunk.filter(({ sender }) => sender === rooms.botId);
+    for await (const { chunk: own } of fetchOwnMessages(session, room, rooms.botId)) {
       found.push(...own.filter(({ content }) => outbox.byTxn(markerIn(content)?.txn ?? "")));
       const reachedStart = own.some(({ content, origin_server_ts }) => {
         const marker = markerIn(content);
@@ -123,7 +119,7 @@ export class Courier {
         const marker = markerIn(content);
         if (marker) deliveries.confirm(marker, room, event_id);
       }
-      if (!found.some(({ content }) => markerIn(content)?.txn === queued.txn)) outbox.markLookedFor(queued);
+      outbox.markLookedFor(queued);
     });
   }
 

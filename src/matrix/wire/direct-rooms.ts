@@ -2,6 +2,7 @@ import { z } from "zod";
 import { DAY } from "../../base/clock.ts";
 import { type RoomId, roomId, type UserId } from "../../base/ids.ts";
 import { Refusal } from "../../base/refusal.ts";
+import type { Content, StateEvent } from "../room-state.ts";
 import { isFinal } from "./homeserver-error.ts";
 import { api } from "./http.ts";
 import { isolate } from "./isolate.ts";
@@ -35,6 +36,7 @@ export class DirectRooms {
     try {
       const room = (await this.#findOpened(user)) ?? (await this.#create(user));
       if (!rooms.state.member(room, user)) await this.#invite(room, user);
+      if (!rooms.isJoined(room)) throw new Error("The homeserver does not show the room that it made");
       db.transaction(() => {
         rooms.setDm(user, room);
         isolate(this.deps, () => handle({ kind: "entered", room, invited: false }));
@@ -61,11 +63,14 @@ export class DirectRooms {
 
   async #findOpened(user: UserId): Promise<RoomId | undefined> {
     const { rooms, session } = this.deps;
+    const isFor = (create?: { sender: string; content: Content }): boolean =>
+      create?.sender === rooms.botId && create.content[OPENED_FOR] === user;
     for (const room of await fetchJoinedRooms(session)) {
-      if (!rooms.state.get(room, "m.room.create")) await this.#learn(room, user);
-      const create = rooms.state.get(room, "m.room.create");
-      if (create?.sender !== rooms.botId || create.content[OPENED_FOR] !== user) continue;
-      await this.#learn(room, user);
+      const known = rooms.state.get(room, "m.room.create");
+      if (known && !isFor(known)) continue;
+      const state = await fetchState(session, room);
+      if (!isFor(state.find(({ type }) => type === "m.room.create"))) continue;
+      this.#learn(room, state);
       const isUnused = rooms.people(room).length === 0 && !rooms.state.member(room, user);
       if (isUnused || rooms.soleMember(room) === user) return room;
     }
@@ -82,7 +87,7 @@ export class DirectRooms {
     };
     const answer = await this.deps.session.call({ method: "POST", path: api`/createRoom`, body });
     const room = z.object({ room_id: roomId }).parse(answer).room_id;
-    await this.#learn(room, user);
+    this.#learn(room, await fetchState(this.deps.session, room));
     return room;
   }
 
@@ -90,19 +95,13 @@ export class DirectRooms {
   async #invite(room: RoomId, user: UserId): Promise<void> {
     const path = api`/rooms/${room}/state/m.room.member/${user}`;
     await this.deps.session.call({ method: "PUT", path, body: { membership: "invite", is_direct: true } });
-    await this.#learn(room, user);
+    this.#learn(room, await fetchState(this.deps.session, room));
   }
 
-  /** Takes the state of a room opened for `user`, except what the intake has learned, which may be newer. */
-  async #learn(room: RoomId, user: UserId): Promise<void> {
-    const { db, rooms, life, session } = this.deps;
-    const state = await fetchState(session, room);
-    if (!state.some(({ type, content }) => type === "m.room.create" && content[OPENED_FOR] === user)) return;
-    db.transaction(() => {
-      life.applyAll(
-        room,
-        state.filter((event) => !rooms.state.knows(room, event)),
-      );
-    });
+  /** What the intake has learned meanwhile may be newer, and stays. */
+  #learn(room: RoomId, state: StateEvent[]): void {
+    const { db, rooms, life } = this.deps;
+    const unknown = state.filter((event) => !rooms.state.knows(room, event));
+    db.transaction(() => life.applyAll(room, unknown));
   }
 }

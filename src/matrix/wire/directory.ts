@@ -41,7 +41,8 @@ export class Directory {
       throw new Refusal("invalid", `${user} is the bot itself. Name a person or a room.`);
     if (this.#users.has(user) || config.admins.includes(user) || rooms.hasMet(user)) return user;
     try {
-      await this.#get(api`/profile/${user}`);
+      // Synapse calls a whole profile unknown if it is merely empty.
+      await this.#get(api`/profile/${user}/displayname`);
       this.#users.set(user, true);
     } catch (error) {
       // A homeserver that is down, or keeps profiles private, is no reason to lose a message.

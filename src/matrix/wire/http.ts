@@ -1,9 +1,9 @@
 // The SDK's index loads a web server and database drivers as well, at three times the start-up cost.
-import { doHttpRequest } from "matrix-bot-sdk/lib/http.js";
+import { type DoHttpRequestOpts, doHttpRequest } from "matrix-bot-sdk/lib/http.js";
 import { LogService } from "matrix-bot-sdk/lib/logging/LogService.js";
 import { MatrixError } from "matrix-bot-sdk/lib/models/MatrixError.js";
 import { getRequestFn, setRequestFn } from "matrix-bot-sdk/lib/request.js";
-import { SECOND } from "../../base/clock.ts";
+import { HOUR, SECOND } from "../../base/clock.ts";
 import { HomeserverError } from "./homeserver-error.ts";
 
 export interface Call {
@@ -44,16 +44,33 @@ export async function callHomeserver(
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
   signals.set(headers, signal);
   try {
-    return await doHttpRequest(url, method, path, query, body, headers, timeout, false, contentType);
+    const options = { errorHandler: failureIn };
+    return await doHttpRequest(
+      url,
+      method,
+      path,
+      query,
+      body,
+      headers,
+      timeout,
+      false,
+      contentType,
+      false,
+      options,
+    );
   } catch (error) {
-    if (error instanceof MatrixError) {
-      throw new HomeserverError(error.statusCode, error.errcode, error.retryAfterMs);
-    }
-    // Without an errcode, the SDK throws the response itself.
-    const { statusCode = 0, code } = error as { statusCode?: number; code?: unknown };
-    throw new HomeserverError(statusCode, undefined, undefined, typeof code === "string" ? code : undefined);
+    if (error instanceof HomeserverError) throw error;
+    const { code } = error as { code?: unknown };
+    throw new HomeserverError(0, undefined, undefined, typeof code === "string" ? code : undefined);
   }
 }
+
+const failureIn: DoHttpRequestOpts["errorHandler"] = ({ statusCode, headers }, body) => {
+  if (statusCode < 300) return undefined;
+  const { errcode, retryAfterMs = 0 } = new MatrixError({ ...body }, statusCode, headers);
+  const wait = retryAfterMs > 0 ? Math.min(retryAfterMs, HOUR) : undefined;
+  return new HomeserverError(statusCode, errcode, wait);
+};
 
 /** A path in the client API, with every value escaped. */
 export function api(parts: TemplateStringsArray, ...values: string[]): string {

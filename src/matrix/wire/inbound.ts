@@ -20,6 +20,7 @@ export function inTimeline(room: RoomId, events: WireEvent[], bot: UserId, live:
 /** Decrypts what arrives and hands it to the intake, one batch after another. */
 export class Inbound {
   #previous: Promise<unknown> = Promise.resolve();
+  #allIsHistory = false;
 
   constructor(
     private readonly ledger: Ledger,
@@ -38,6 +39,14 @@ export class Inbound {
   /** Handles the parked events whose keys have come. */
   unpark(): Promise<void> {
     return this.#inTurn(() => this.#unpark());
+  }
+
+  /** Whatever arrives during `work` is history: feedback in it counts, commands do not run. */
+  async asHistory(work: () => Promise<void>): Promise<void> {
+    this.#allIsHistory = true;
+    await work().finally(() => {
+      this.#allIsHistory = false;
+    });
   }
 
   idle(): Promise<void> {
@@ -66,6 +75,7 @@ export class Inbound {
     for (let start = 0; ; start += EVENTS_PER_COMMIT) {
       const batch = arrivals.slice(start, start + EVENTS_PER_COMMIT);
       for (const arrival of batch) {
+        if (this.#allIsHistory && "event" in arrival) arrival.live = false;
         if (this.#isLocked(arrival)) arrival.event = await this.#decrypt(arrival);
       }
       if (start + EVENTS_PER_COMMIT >= arrivals.length) return intake.commit(batch, alongside);

@@ -11,19 +11,29 @@ import type { Session } from "./session.ts";
 const MAX_ATTEMPTS = 11;
 const AT_ONCE = 4;
 
+interface Dependencies {
+  clock: Clock;
+  log: Log;
+  session: Session;
+  moves: RoomMoves;
+  signal: AbortSignal;
+}
+
 /** Joins and leaves rooms in the background, so that a dead room holds nothing up. */
 export class Joiner {
   readonly #running = new Map<RoomId, Promise<void>>();
 
-  constructor(private readonly deps: { clock: Clock; log: Log; session: Session; moves: RoomMoves }) {}
+  constructor(private readonly deps: Dependencies) {}
 
   runDue(): void {
-    const { moves, clock, log } = this.deps;
+    const { moves, clock, log, signal } = this.deps;
+    if (signal.aborted) return;
     for (const move of moves.due(clock(), 2 * AT_ONCE)) {
       if (this.#running.has(move.room) || this.#running.size >= AT_ONCE) continue;
       const running = this.#attempt(move)
-        .catch((error) => log.error({ err: error }, "A join could not be recorded"))
-        .finally(() => this.#running.delete(move.room));
+        .finally(() => this.#running.delete(move.room))
+        .then(() => this.runDue())
+        .catch((error) => log.error({ err: error }, "A join could not be recorded"));
       this.#running.set(move.room, running);
     }
   }

@@ -11,6 +11,7 @@ import { Joiner } from "./joiner.ts";
 import type { Ledger } from "./ledger.ts";
 import { Pace } from "./pace.ts";
 import { NO_DEVICE, Poster } from "./poster.ts";
+import { Retrace } from "./retrace.ts";
 import { Sender } from "./sender.ts";
 import type { Session } from "./session.ts";
 import { Sync } from "./sync.ts";
@@ -71,9 +72,13 @@ export class Link {
   /** Learns what happened while the bot was away. Nothing is sent before that. */
   async catchUp(): Promise<void> {
     await this.#publish();
-    if (this.#source instanceof Sync) return this.#source.poll(false);
-    await this.#source.catchUp();
-    await this.#inbound.unpark();
+    const source = this.#source;
+    const retrace = new Retrace({ ...this.deps, inbound: this.#inbound, hasCursor: source instanceof Sync });
+    await retrace.around(async () => {
+      if (source instanceof Sync) return source.poll(false);
+      await source.catchUp();
+      await this.#inbound.unpark();
+    });
     this.#keys?.start();
   }
 

@@ -7,7 +7,15 @@ import type { Content } from "../room-state.ts";
  */
 export const MARKER = "io.nudgeloop.outbox";
 
-const marker = z.object({ txn: z.string(), page: z.int(), last: z.boolean(), ref: z.string().optional() });
+const marker = z.object({
+  txn: z.string(),
+  page: z.int(),
+  last: z.boolean(),
+  ref: z.string().optional(),
+  /** With these two, a restored database can tell which of its plans were carried out. */
+  items: z.array(z.string()).optional(),
+  queued: z.int().optional(),
+});
 export type Marker = z.output<typeof marker>;
 
 export function markerIn(content: Content): Marker | undefined {

@@ -1,10 +1,14 @@
 import { z } from "zod";
-import { type RoomId, roomId } from "../../base/ids.ts";
+import { HOUR } from "../../base/clock.ts";
+import { type RoomId, roomId, type UserId } from "../../base/ids.ts";
 import type { Content, StateEvent } from "../room-state.ts";
 import { hasErrcode, unlessFinal } from "./homeserver-error.ts";
 import { api } from "./http.ts";
 import type { Session } from "./session.ts";
 import { isContent, stateEvents, wireEvents } from "./wire-event.ts";
+
+/** How far the homeserver's clock may lag behind ours without a sent message being overlooked. */
+export const CLOCK_SKEW = HOUR;
 
 const joinedRooms = z.object({ joined_rooms: z.array(roomId) });
 const timelinePage = z.object({ chunk: wireEvents, end: z.string().optional() });
@@ -50,5 +54,17 @@ export async function* fetchTimeline(
     // An empty page is not the end: its events may all be hidden from the bot.
     if (!page.end || page.end === next.from) return;
     next = { ...query, from: page.end };
+  }
+}
+
+/** Pages back through the bot's own messages. */
+export async function* fetchOwnMessages(
+  session: Session,
+  room: RoomId,
+  bot: UserId,
+): AsyncGenerator<z.output<typeof timelinePage>> {
+  const filter = JSON.stringify({ senders: [bot], types: ["m.room.message", "m.room.encrypted"] });
+  for await (const { chunk, end } of fetchTimeline(session, room, { dir: "b", limit: "100", filter })) {
+    yield { chunk: chunk.filter(({ sender }) => sender === bot), end };
   }
 }

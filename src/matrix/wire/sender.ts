@@ -30,7 +30,7 @@ interface Dependencies extends Ledger {
 export class Sender {
   readonly #firsts = new Map<Recipient, Place>();
   readonly #attempts = new Map<Recipient, Attempt>();
-  readonly #setbacks = new Map<Recipient, { failures: number; until: number }>();
+  readonly #setbacks = new Map<Recipient, { id: number; failures: number; until: number }>();
   /** Recipients whose first message has to be looked up again. */
   readonly #changed = new Set<Recipient>();
   #tapping: Promise<void> | undefined;
@@ -136,17 +136,15 @@ export class Sender {
 
   async #attempt(recipient: Recipient, id: number): Promise<void> {
     const { courier, pace, log } = this.deps;
-    const before = this.#setbacks.get(recipient)?.failures ?? 0;
+    const setback = this.#setbacks.get(recipient);
+    const before = setback?.id === id ? setback.failures : 0;
     try {
       await courier.advance(id, before);
-      // Looking for a message succeeds where sending it may go on failing.
-      if (this.#changed.has(recipient) || this.#firsts.get(recipient)?.id !== id)
-        this.#setbacks.delete(recipient);
     } catch (error) {
       // While all rooms pause, this one keeps its place in the order.
       if (pace.pause() === 0 && this.#running) {
         const failures = before + 1;
-        this.#setbacks.set(recipient, { failures, until: performance.now() + backoff(error, failures) });
+        this.#setbacks.set(recipient, { id, failures, until: performance.now() + backoff(error, failures) });
         const detail = error instanceof HomeserverError ? { reason: error.message } : { err: error };
         if (failures === 1) log.warn({ to: recipient, ...detail }, "A message will be tried again");
       }

@@ -1,6 +1,6 @@
 import type { Db } from "../../db/db.ts";
 
-type Key = "user_id" | "device_id" | "access_token" | "cursor";
+type Key = "user_id" | "device_id" | "access_token" | "cursor" | "restored_from";
 
 export class SessionStore {
   constructor(private readonly db: Db) {}

@@ -82,6 +82,7 @@ export class Sync {
     }
     await inbound.take(arrivals.flat(), () => {
       if (next_batch !== since) this.#store.set("cursor", next_batch);
+      // Without a condition SQLite would rewrite the empty table, and every idle sync would wait for the disk.
       db.sql("DELETE FROM sync_gaps WHERE room IS NOT NULL").run();
     });
   }

@@ -1,0 +1,68 @@
+import { pino } from "pino";
+import { onTestFinished } from "vitest";
+import { openDatabase } from "../../src/db/open.ts";
+import { Outbox } from "../../src/matrix/outbox.ts";
+import { Rooms } from "../../src/matrix/rooms.ts";
+import { openLedger } from "../../src/matrix/wire/ledger.ts";
+
+export const BOT = "@nudgeloop:test";
+export const ANA = "@ana:test";
+export const BEN = "@ben:test";
+export const ROOM = "!room";
+export const log = pino({ level: "silent" });
+
+let counter = 0;
+
+export function event(type, content, fields = {}) {
+  return { event_id: `$event${++counter}`, type, sender: ANA, origin_server_ts: 1, content, ...fields };
+}
+
+export const said = (body, fields = {}) => event("m.room.message", { msgtype: "m.text", body, ...fields });
+export const state = (type, content, sender = ANA) => event(type, content, { state_key: "", sender });
+export const member = (user, membership, sender = user) =>
+  event("m.room.member", { membership }, { state_key: user, sender });
+
+/** The Matrix layer without its network, in a room that the bot shares with Ana. */
+export class Desk {
+  db = openDatabase(":memory:");
+  now = 1000;
+  /** Runs for each event that features hear of. */
+  onEvent = (_event) => {};
+  ledger;
+
+  constructor(private readonly allow = []) {
+    onTestFinished(() => this.db.close());
+    this.db.sqlite.exec("CREATE TABLE heard (event TEXT)");
+    this.restart();
+    this.receive([member(ANA, "join"), member(BOT, "join")]);
+  }
+
+  restart() {
+    const { db, allow } = this;
+    const clock = () => this.now;
+    this.ledger = openLedger({
+      db,
+      clock,
+      log,
+      config: { admins: [ANA], allow },
+      rooms: new Rooms({ db, botId: BOT }),
+      outbox: new Outbox({ db, clock }),
+      handle: (heard) => {
+        db.sql("INSERT INTO heard VALUES (?)").run(JSON.stringify(heard));
+        this.onEvent(heard);
+      },
+    });
+  }
+
+  receive(events, room = ROOM) {
+    this.ledger.intake.commit(events.map((each) => ({ room, event: each, live: true })));
+  }
+
+  /** The events whose handling was committed. */
+  get heard() {
+    return this.db
+      .sql("SELECT event FROM heard")
+      .all()
+      .map((row) => JSON.parse(row.event));
+  }
+}
