@@ -73,6 +73,18 @@ export interface Failed {
   expired: boolean;
 }
 
+/** After a restore: a message that the bot once sent, perhaps after the backup. It can come more than once. */
+export interface Recovered {
+  kind: "recovered";
+  ref: string;
+  items: string[];
+  room: RoomId;
+  id: EventId;
+  at: number;
+  /** By the bot's own clock. */
+  queuedAt: number;
+}
+
 /** Someone other than the bot joined a room. */
 export interface MemberJoined {
   kind: "member-joined";
@@ -94,6 +106,12 @@ export interface RoomUpgraded {
   to: RoomId;
 }
 
+/** The bot wrote to an encrypted room in which nobody else has a device that could read it. Happens once a room. */
+export interface Unreadable {
+  kind: "unreadable";
+  room: RoomId;
+}
+
 /** All that features learn from Matrix, the same for a bot or an appservice, encrypted or not. */
 export type MatrixEvent =
   | Message
@@ -103,8 +121,10 @@ export type MatrixEvent =
   | Echo
   | Delivered
   | Failed
+  | Recovered
   | MemberJoined
   | RoomEntered
+  | Unreadable
   | RoomUpgraded;
 
 /** Runs inside the transaction that records the event as handled, so it is synchronous. */

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { SECOND } from "../base/clock.ts";
-import type { Recipient, RoomAlias } from "../base/ids.ts";
+import type { Recipient, RoomAlias, UserId } from "../base/ids.ts";
 import { Refusal } from "../base/refusal.ts";
 import { loadRegistration, type Registration } from "../config/registration.ts";
 import type { Config } from "../config/schema.ts";
@@ -87,9 +87,12 @@ export class Matrix {
     this.#link = undefined;
   }
 
-  /** Refuses an unknown user or alias, and a room that the bot is not in. */
-  resolve(address: Recipient | RoomAlias): Promise<Recipient> {
-    return this.#directory.resolve(address);
+  /**
+   * Refuses an unknown user or alias, and a room that the bot is not in. If `member` has only just come
+   * into the room, it waits until `Rooms` knows that too.
+   */
+  resolve(address: Recipient | RoomAlias, member?: UserId): Promise<Recipient> {
+    return this.#directory.resolve(address, member);
   }
 
   status(): MatrixStatus {

@@ -26,6 +26,10 @@ type KeptType = (typeof KEPT_TYPES)[number];
 
 export const STATE_TYPES: readonly string[] = ["m.room.member", ...KEPT_TYPES];
 
+export function isPresent(membership: unknown): boolean {
+  return membership === "join" || membership === "invite";
+}
+
 interface Facts {
   state: Map<string, { sender: string; content: Content }>;
   /** Those who have joined or are invited. */
@@ -106,7 +110,7 @@ export class RoomState {
   }
 
   #noteMember(facts: Facts, { user, membership, display_name }: MemberRow): void {
-    if (membership === "join" || membership === "invite") facts.present.set(user, membership);
+    if (isPresent(membership)) facts.present.set(user, membership);
     else facts.present.delete(user);
     if (user === this.#botId) facts.botName = display_name ?? undefined;
   }

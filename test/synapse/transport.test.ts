@@ -123,6 +123,36 @@ test("nothing is sent while the bot cannot learn whether the room is encrypted",
   await bot.delivered(nudge.id);
 });
 
+test("a personal nudge stays out of a DM whose third member the bot has not heard of yet", async () => {
+  const [ana, ben] = [await Person.register(server, "ana"), await Person.register(server, "ben")];
+  const proxy = await startProxy(server);
+  const bot = await startBot(proxy, { admins: [ana.id] });
+  const dm = await roomWith(bot, ana);
+  expect((await bot.delivered((await bot.nudge(ana.id, "Before")).id)).room_id).toBe(dm);
+  proxy.inject(/\/sync/, 502, Number.POSITIVE_INFINITY);
+  await ana.say(dm, "This ends the sync that was waiting");
+  await expect.poll(() => proxy.faults).toBeGreaterThan(0);
+  await ana.invite(dm, ben.id);
+
+  const { room_id } = await bot.delivered((await bot.nudge(ana.id, "Personal")).id);
+
+  expect(await ana.invites()).toEqual([room_id]);
+  expect(await nudgesIn(dm, ana)).toEqual(["Before"]);
+});
+
+test("nudges sent while the bot is still joining a new DM go there, and open no second one", async () => {
+  const ana = await Person.register(server, "ana");
+  const proxy = await startProxy(server);
+  const bot = await startBot(proxy, { admins: [ana.id] });
+  proxy.inject(/\/join\//, 429);
+  const dm = await ana.createRoom({ invite: [bot.id], is_direct: true });
+  await expect.poll(() => proxy.faults).toBe(1);
+
+  const nudges = await Promise.all([bot.nudge(ana.id, "To the person"), bot.nudge(dm, "To the room")]);
+
+  for (const { id } of nudges) expect((await bot.delivered(id)).room_id).toBe(dm);
+});
+
 test("a nudge too large for one encrypted event arrives whole, as several", async () => {
   const ana = await EncryptedPerson.register(server, "ana");
   onTestFinished(() => ana.close());

@@ -1,18 +1,20 @@
 import { z } from "zod";
-import { DAY } from "../../base/clock.ts";
+import { DAY, SECOND } from "../../base/clock.ts";
 import { type RoomId, roomId, type UserId } from "../../base/ids.ts";
 import { Refusal } from "../../base/refusal.ts";
-import type { Content, StateEvent } from "../room-state.ts";
+import { type Content, isPresent, type StateEvent } from "../room-state.ts";
 import { isFinal } from "./homeserver-error.ts";
 import { api } from "./http.ts";
 import { isolate } from "./isolate.ts";
 import type { Ledger } from "./ledger.ts";
-import { fetchJoinedRooms, fetchState } from "./room-calls.ts";
+import { fetchJoinedRooms, fetchMembers, fetchState } from "./room-calls.ts";
 import type { Session } from "./session.ts";
+import { waitFor } from "./wait-for.ts";
 
 /** A key in the room's create event. By it the bot finds a room whose making a crash cut short. */
 const OPENED_FOR = "io.nudgeloop.dm";
 const ASK_AGAIN_AFTER = 30 * DAY;
+const JOIN_PATIENCE = 5 * SECOND;
 const ENCRYPTION = {
   type: "m.room.encryption",
   state_key: "",
@@ -29,9 +31,11 @@ export class DirectRooms {
   constructor(private readonly deps: Dependencies) {}
 
   async of(user: UserId): Promise<RoomId> {
-    const { db, rooms, handle } = this.deps;
+    const { db, rooms, moves, handle } = this.deps;
+    // The room to which they have just invited the bot may be about to become their DM.
+    await waitFor(() => rooms.dmOf(user) !== undefined || !moves.isAcceptingFrom(user), JOIN_PATIENCE);
     const known = rooms.dmOf(user);
-    if (known) return known;
+    if (known && (await this.#isStillPrivate(known, user))) return known;
     this.#respectRefusal(user);
     try {
       const room = (await this.#findOpened(user)) ?? (await this.#create(user));
@@ -47,6 +51,16 @@ export class DirectRooms {
         ? new Refusal("forbidden", `no DM could be opened with them: ${error.message}`)
         : error;
     }
+  }
+
+  /** After an outage, a message can be ready before the news of a third member has come. */
+  async #isStillPrivate(room: RoomId, user: UserId): Promise<boolean> {
+    const { db, rooms, life, session } = this.deps;
+    const others = (await fetchMembers(session, room))
+      .filter(({ state_key }) => state_key !== user && state_key !== rooms.botId)
+      .filter(({ content }) => isPresent(content.membership));
+    if (others.length > 0) db.transaction(() => life.applyAll(room, others));
+    return others.length === 0;
   }
 
   #respectRefusal(user: UserId): void {

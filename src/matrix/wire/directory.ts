@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { MINUTE, SECOND } from "../../base/clock.ts";
@@ -12,13 +11,18 @@ import {
   type UserId,
 } from "../../base/ids.ts";
 import { Refusal } from "../../base/refusal.ts";
+import { isPresent } from "../room-state.ts";
 import { HomeserverError, isFinal } from "./homeserver-error.ts";
 import { api } from "./http.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Session } from "./session.ts";
+import { waitFor } from "./wait-for.ts";
+import { isContent } from "./wire-event.ts";
 
 /** Someone is waiting for the answer. */
 const PATIENCE = 3 * SECOND;
+/** How long an invite is given to arrive. Asking the homeserver about it is not possible before joining. */
+const INVITE_LAG = 0.3 * SECOND;
 
 /** Turns an address into a recipient. What the bot knows already needs no homeserver. */
 export class Directory {
@@ -27,12 +31,15 @@ export class Directory {
 
   constructor(private readonly deps: Ledger & { session: Session }) {}
 
-  async resolve(address: Recipient | RoomAlias): Promise<Recipient> {
+  async resolve(address: Recipient | RoomAlias, member?: UserId): Promise<Recipient> {
     if (isUserId(address)) return this.#person(address);
     const { rooms } = this.deps;
     const room = rooms.successor(isRoomId(address) ? address : await this.#lookUp(address));
-    if (rooms.isJoined(room) || (await this.#isJustJoining(room))) return room;
-    throw new Refusal("not_found", `The bot is not in ${address}. Invite ${rooms.botId} there first.`);
+    if (!rooms.isJoined(room) && !(await this.#isJustJoining(room))) {
+      throw new Refusal("not_found", `The bot is not in ${address}. Invite ${rooms.botId} there first.`);
+    }
+    if (member) await this.#awaitMember(room, member);
+    return room;
   }
 
   async #person(user: UserId): Promise<UserId> {
@@ -81,16 +88,24 @@ export class Directory {
     }
   }
 
-  /** Whoever invited the bot can see it join a moment before the bot does. */
+  /** Whoever has just invited the bot is a moment ahead of it. */
   async #isJustJoining(room: RoomId): Promise<boolean> {
-    const { rooms } = this.deps;
-    const own = await this.#get(api`/rooms/${room}/state/m.room.member/${rooms.botId}`).catch(
-      () => undefined,
-    );
-    const expected = z.object({ membership: z.literal("join") }).safeParse(own).success;
-    const deadline = performance.now() + PATIENCE;
-    while (expected && !rooms.isJoined(room) && performance.now() < deadline) await sleep(20);
-    return rooms.isJoined(room);
+    const { rooms, moves } = this.deps;
+    const isJoined = (): boolean => rooms.isJoined(room);
+    const expected =
+      (await waitFor(() => isJoined() || moves.isJoining(room), INVITE_LAG)) ||
+      (await this.#isThere(room, rooms.botId));
+    return expected && waitFor(isJoined, PATIENCE);
+  }
+
+  async #awaitMember(room: RoomId, user: UserId): Promise<void> {
+    const isKnown = (): boolean => this.deps.rooms.state.present(room).has(user);
+    if (!isKnown() && (await this.#isThere(room, user))) await waitFor(isKnown, PATIENCE);
+  }
+
+  async #isThere(room: RoomId, user: UserId): Promise<boolean> {
+    const member = await this.#get(api`/rooms/${room}/state/m.room.member/${user}`).catch(() => undefined);
+    return isContent(member) && isPresent(member.membership);
   }
 
   #get(path: string): Promise<unknown> {

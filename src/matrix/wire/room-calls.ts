@@ -11,6 +11,7 @@ import { isContent, stateEvents, wireEvents } from "./wire-event.ts";
 export const CLOCK_SKEW = HOUR;
 
 const joinedRooms = z.object({ joined_rooms: z.array(roomId) });
+const memberList = z.object({ chunk: stateEvents });
 const timelinePage = z.object({ chunk: wireEvents, end: z.string().optional() });
 
 export async function fetchJoinedRooms(session: Session): Promise<RoomId[]> {
@@ -21,6 +22,12 @@ export async function fetchJoinedRooms(session: Session): Promise<RoomId[]> {
 export async function fetchState(session: Session, room: RoomId): Promise<StateEvent[]> {
   const state = await session.call({ method: "GET", path: api`/rooms/${room}/state` }).catch(unlessFinal);
   return stateEvents.parse(state ?? []);
+}
+
+/** Empty if the bot may not see the room. */
+export async function fetchMembers(session: Session, room: RoomId): Promise<StateEvent[]> {
+  const members = await session.call({ method: "GET", path: api`/rooms/${room}/members` }).catch(unlessFinal);
+  return members ? memberList.parse(members).chunk : [];
 }
 
 /** Undefined only if the homeserver says that the room has no such state. */

@@ -1,4 +1,4 @@
-import type { RoomId } from "../../base/ids.ts";
+import type { RoomId, UserId } from "../../base/ids.ts";
 import type { Db } from "../../db/db.ts";
 
 export interface RoomMove {
@@ -10,6 +10,8 @@ export interface RoomMove {
 }
 
 const COLUMNS = "room, move, asked_by AS askedBy, attempts";
+/** A join that has not been done after two tries is not worth waiting for. */
+const FRESH_JOIN = "move <> 'leave' AND attempts <= 2";
 
 /** The joins and leaves that the bot owes. A move is done when the homeserver reports the new membership. */
 export class RoomMoves {
@@ -28,6 +30,16 @@ export class RoomMoves {
 
   take(room: RoomId): RoomMove | undefined {
     return this.db.sql<RoomMove>(`DELETE FROM room_moves WHERE room = ? RETURNING ${COLUMNS}`).get(room);
+  }
+
+  isJoining(room: RoomId): boolean {
+    return this.db.sql(`SELECT 1 FROM room_moves WHERE room = ? AND ${FRESH_JOIN}`).get(room) !== undefined;
+  }
+
+  isAcceptingFrom(inviter: UserId): boolean {
+    return (
+      this.db.sql(`SELECT 1 FROM room_moves WHERE asked_by = ? AND ${FRESH_JOIN}`).get(inviter) !== undefined
+    );
   }
 
   due(now: number, limit: number): RoomMove[] {
