@@ -46,7 +46,7 @@ http:
       # to: ["@ana:example.org", "#home:example.org"]
       # The ntfy topics that go to another recipient.
       # topics: { doorbell: "#home:example.org" }
-      # Without admin, a token reads only what it sent.
+      # admin reads everything, and metrics reads /metrics. Without them, a token reads only what it sent.
       # scopes: [admin]
 
 feedback:

@@ -22,14 +22,14 @@ export const initCommand = subcommand("init", "write a configuration, asking for
   .option("--no-check", "do not try the homeserver or the login")
   .option("--force", "replace files that exist")
   .action(async (flags: Flags & { force?: boolean }, command) => {
-    const [{ planFiles, writeFiles }, { interview }, { nextSteps }] = await Promise.all([
+    const [{ dataFolderOf, planFiles, writeFiles }, { interview }, { nextSteps }] = await Promise.all([
       import("./init/files.ts"),
       import("./init/interview.ts"),
       import("./init/next-steps.ts"),
     ]);
     const shared = sharedOptions(command);
     const paths = planFiles(shared.config, flags);
-    const { answers, needsReset } = await interview(flags);
+    const { answers, needsReset } = await interview(flags, dataFolderOf(shared.config));
     const written = writeFiles(paths, answers);
     print(shared, { ...written, needs_encryption_reset: needsReset }, () =>
       nextSteps(answers, written, needsReset),

@@ -50,7 +50,9 @@ export function readYamlFile(path: string, env: NodeJS.ProcessEnv = process.env)
     new Refusal("invalid", `${path}, line ${lineCounter.linePos(offset).line}: ${problem}`);
   const [problem] = [...document.errors, ...document.warnings];
   if (problem) {
-    const hint = "A value that starts with @, !, # or * needs quotes.";
+    const hint = problem.code.endsWith("INDENT")
+      ? "Indent with plain spaces, the same number for each key of a section."
+      : "A value that starts with @, !, # or * needs quotes.";
     throw refuse(
       problem.pos[0],
       `not valid YAML (${problem.code.toLowerCase().replaceAll("_", " ")}). ${hint}`,

@@ -19,14 +19,21 @@ export interface AccountReport {
   encryption: KeyReport;
 }
 
-/**
- * Tries the credentials as the bot would, and refuses as it would. It only reads `stored`, the bot's database,
- * and never logs in on the bot's device, which would end the bot's own session.
- */
-export async function checkAccount(config: MatrixConfig, stored?: Db): Promise<AccountReport> {
+interface Options {
+  /** The bot's database, which is only read. */
+  stored: Db | undefined;
+  /** Leaves the password untried while the bot's session lives: homeservers allow only a few logins in a row. */
+  trustSession: boolean;
+}
+
+/** Tries the credentials, and refuses as the bot would. It never logs in on the bot's own device. */
+export async function checkAccount(
+  config: MatrixConfig,
+  { stored, trustSession }: Options,
+): Promise<AccountReport> {
   const scratch = openDatabase(":memory:");
   try {
-    return await new Checkup(config, stored ?? scratch, scratch).run();
+    return await new Checkup(config, stored ?? scratch, scratch).run(trustSession);
   } catch (error) {
     if (!(error instanceof HomeserverError)) throw error;
     const next = error.status === 429 ? "It limits logins, so wait a few minutes." : "Check that it runs.";
@@ -34,6 +41,11 @@ export async function checkAccount(config: MatrixConfig, stored?: Db): Promise<A
   } finally {
     scratch.close();
   }
+}
+
+/** Only a login by password stores a token. */
+function hasLoggedIn(db: Db): boolean {
+  return new SessionStore(db).get("access_token") !== undefined;
 }
 
 class Checkup {
@@ -48,20 +60,20 @@ class Checkup {
     this.#registration = config.appservice && loadRegistration(config.appservice, config.user_id);
   }
 
-  async run(): Promise<AccountReport> {
+  async run(trustSession: boolean): Promise<AccountReport> {
     const { config, stored, scratch } = this;
     // Never opened, and without the password, a session writes nothing.
     const resumed = this.#session(stored, { ...config, password: undefined });
     if (this.#registration) return this.#asAppservice(resumed);
-    if (config.password && (await this.#isAlive(resumed))) return this.#report("session", resumed);
+    if (trustSession && config.password && (await this.#isAlive(resumed)))
+      return this.#report("session", resumed);
 
     const trial = this.#session(scratch, config);
-    await trial.open();
-    if (!config.password) return this.#report("access token", trial);
     try {
-      return await this.#report("password", trial);
+      await trial.open();
+      return await this.#report(config.password ? "password" : "access token", trial);
     } finally {
-      await trial.call({ method: "POST", path: api`/logout`, body: {} });
+      if (hasLoggedIn(scratch)) await trial.call({ method: "POST", path: api`/logout`, body: {} });
     }
   }
 
@@ -70,7 +82,7 @@ class Checkup {
   }
 
   async #isAlive(session: Session): Promise<boolean> {
-    if (!new SessionStore(this.stored).get("access_token")) return false;
+    if (!hasLoggedIn(this.stored)) return false;
     try {
       await session.call(WHO_AM_I);
       return true;

@@ -95,7 +95,7 @@ it("finds a database of a newer version, and a data_dir that is a file", async (
   createDatabase("PRAGMA user_version = 999");
   expect((await doctor()).database).toMatch(/^problem: .*Upgrade nudgeloop/);
   await configure({ data_dir: "config.yaml" });
-  expect((await doctor()).database).toMatch(/^problem: .*Make data_dir a folder/);
+  expect((await doctor()).database).toMatch(/^problem: .*is a file.*data_dir/);
 });
 
 it("names a broken skill and a missing folder, but only remarks on one that loads", async () => {

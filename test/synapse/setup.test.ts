@@ -4,8 +4,8 @@ import { expect, it, onTestFinished } from "vitest";
 import { loadConfig } from "../../src/config/load.ts";
 import { createAppservice } from "../support/appservice.ts";
 import { Bot } from "../support/bot.ts";
+import { EncryptedPerson } from "../support/encrypted-person.ts";
 import { callMatrix, register, Synapse, sharedHomeserver, unique, userIdOf } from "../support/homeserver.ts";
-import { Person } from "../support/person.ts";
 
 const server = sharedHomeserver();
 const admins = [userIdOf("ana")];
@@ -40,8 +40,11 @@ it("init refuses a wrong password, and neither it nor doctor leaves a device beh
   const bot = await createBot({ account });
   expect(await init(bot, "--password", "wrong")).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("refused the login"),
+    stderr: expect.stringContaining("refused that password"),
   });
+  // Synapse lets this spelling log in, but the bot would not know its own messages.
+  const shouted = ["--user", bot.id.replace("nudgeloop", "Nudgeloop"), "--password", account.password];
+  expect((await init(bot, ...shouted)).stderr).toContain(`belong to ${bot.id}`);
   expect(readFileSync(bot.configPath, "utf8")).toContain(bot.token);
 
   expect(await init(bot, "--password", account.password)).toMatchObject({ code: 0 });
@@ -57,7 +60,8 @@ it("init refuses a wrong password, and neither it nor doctor leaves a device beh
 
 it.each(["password", "access_token"])("doctor does not disturb a bot that runs by %s", async (login) => {
   const account = await register(server, unique("nudgeloop"));
-  const ana = await Person.register(server, "ana");
+  const ana = await EncryptedPerson.register(server, "ana");
+  onTestFinished(() => ana.close());
   const bot = await createBot({ account, login, admins: [ana.id] });
   await bot.start();
   const devices = await devicesOf(account);
@@ -65,7 +69,8 @@ it.each(["password", "access_token"])("doctor does not disturb a bot that runs b
 
   expect(await doctor(bot)).toMatchObject({ ...well, bot: expect.stringContaining("is healthy") });
   expect(await bot.cli(["health"])).toMatchObject({ code: 0, stdout: "healthy\n" });
-  await bot.delivered((await bot.nudge(ana.id, "Still here")).id);
+  await bot.nudge(ana.id, "Still here");
+  expect(await ana.waitForMessage(await ana.acceptInvite(), "Still here")).toMatchObject({ encrypted: true });
   expect(bot.log).not.toMatch(/"level":[45]0/);
 
   await bot.kill();
@@ -96,6 +101,7 @@ it("with an identity from elsewhere, init and doctor name the reset, which mends
   const bot = await createBot({ account, login: "access_token" });
   await bot.start();
   await bot.stop();
+  expect(await init(bot, "--access-token", account.accessToken)).toMatchObject({ code: 0 });
   rmSync(bot.dataDir, { recursive: true });
 
   expect((await doctor(bot)).encryption).toMatch(/^problem: .*token of a new login/);

@@ -5,12 +5,13 @@ import { count } from "../../base/text.ts";
 import { loadConfig } from "../../config/load.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Db } from "../../db/db.ts";
+import { openReadOnly } from "../../db/read-only.ts";
 import { checkAccount } from "../../matrix/checkup.ts";
 import { confirmHomeserver } from "../../matrix/discovery.ts";
 import { loadCatalog } from "../skills-source.ts";
 import { type Check, type Finding, note, ok, problem } from "./report.ts";
 import { askHealth } from "./running.ts";
-import { checkStorage, openStored } from "./storage.ts";
+import { checkStorage } from "./storage.ts";
 
 const MAX_SKILL_LINES = 5;
 const LIST = "`nudgeloop skills list`";
@@ -55,7 +56,7 @@ function checkConfig(path: string, { http }: Config): Finding {
 }
 
 async function checkStorageAndAccount(config: Config): Promise<Findings> {
-  const db = await orRefusal(() => openStored(config.data_dir));
+  const db = await orRefusal(() => openReadOnly(config.data_dir));
   if (db instanceof Refusal) return withoutAccount(problem(db.message));
   try {
     const database = checkStorage(config.data_dir, db);
@@ -76,7 +77,7 @@ async function checkLogin({ matrix }: Config, db: Db | undefined): Promise<Findi
   if (homeserver instanceof Refusal) {
     return failed(`${homeserver.message} Check matrix.homeserver, and that the homeserver runs.`);
   }
-  const account = await orRefusal(() => checkAccount(matrix, db));
+  const account = await orRefusal(() => checkAccount(matrix, { stored: db, trustSession: true }));
   if (account instanceof Refusal) return failed(account.message);
   const { state, problem: trouble } = account.encryption;
   const working = state === "pending" ? "The next start sets it up." : "The bot's device is cross-signed.";

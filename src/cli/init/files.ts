@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:f
 import { dirname, join } from "node:path";
 import { Refusal } from "../../base/refusal.ts";
 import type { Answers } from "./interview.ts";
-import { configText, newSecret, REGISTRATION_FILE, registrationText } from "./templates.ts";
+import { configText, DATA_FOLDER, newSecret, REGISTRATION_FILE, registrationText } from "./templates.ts";
 
 interface Paths {
   config: string;
@@ -26,6 +26,10 @@ export function planFiles(config: string, flags: { appservice?: string; force?: 
     );
   }
   return { config, registration };
+}
+
+export function dataFolderOf(config: string): string {
+  return join(dirname(config), DATA_FOLDER);
 }
 
 export function writeFiles(paths: Paths, answers: Answers): Written {

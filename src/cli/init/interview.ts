@@ -4,23 +4,18 @@ import { timeZone } from "../../base/local-time.ts";
 import { parseOrRefuse } from "../../base/parse.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { matrixConfig } from "../../config/matrix.ts";
-import { checkAccount } from "../../matrix/checkup.ts";
 import { confirmHomeserver, discoverHomeserver } from "../../matrix/discovery.ts";
+import { askForLogin, type LoginFlags, type Secret } from "./login.ts";
 import { answer, say } from "./questions.ts";
 
-export interface Flags {
+export interface Flags extends LoginFlags {
   user?: string;
   admin?: string;
   homeserver?: string;
-  password?: string;
-  accessToken?: string;
   appservice?: string;
   timezone?: string;
   port: string;
-  check: boolean;
 }
-
-type Secret = { password: string } | { access_token: string };
 
 export interface Answers {
   homeserver: string;
@@ -35,8 +30,10 @@ const PORT = "expected a number from 1 to 65535";
 const port = z.coerce.number(PORT).int(PORT).min(1, PORT).max(65_535, PORT);
 const appserviceUrl = z.url({ protocol: /^http$/, error: "expected a URL such as http://127.0.0.1:8441" });
 
-/** `needsReset`: the account has a cross-signing identity already, which cannot sign the bot's device. */
-export async function interview(flags: Flags): Promise<{ answers: Answers; needsReset: boolean }> {
+export async function interview(
+  flags: Flags,
+  dataFolder: string,
+): Promise<{ answers: Answers; needsReset: boolean }> {
   const hostZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const settings = {
     timezone: parseOrRefuse(timeZone, flags.timezone ?? hostZone, "--timezone"),
@@ -56,7 +53,7 @@ export async function interview(flags: Flags): Promise<{ answers: Answers; needs
   const homeserver = await findHomeserver(flags, user);
   const { login, needsReset } = listener
     ? { login: { appserviceUrl: listener }, needsReset: false }
-    : await logIn(flags, homeserver, user);
+    : await askForLogin(flags, { homeserver, user_id: user }, dataFolder);
   return { answers: { ...settings, homeserver, user, admin, login }, needsReset };
 }
 
@@ -83,34 +80,6 @@ async function findHomeserver(flags: Flags, user: UserId): Promise<string> {
     read: (text) => {
       const url = parseOrRefuse(matrixConfig.shape.homeserver, text.trim(), "The homeserver");
       return flags.check ? confirmHomeserver(url) : url;
-    },
-  });
-}
-
-function logIn(
-  flags: Flags,
-  homeserver: string,
-  user: UserId,
-): Promise<{ login: Secret; needsReset: boolean }> {
-  const attempt = async (login: Secret): ReturnType<typeof logIn> => {
-    const matrix = parseOrRefuse(matrixConfig, { homeserver, user_id: user, ...login });
-    const account = flags.check ? await checkAccount(matrix) : undefined;
-    if (account?.encryption.state === "foreign") {
-      const why = "Another client uses that token's device, so the bot could not encrypt with it.";
-      throw new Refusal("conflict", `${why} Give a password, or the token of a new login.`);
-    }
-    return { login, needsReset: account?.encryption.state === "unsigned" };
-  };
-  if (flags.accessToken !== undefined) return attempt({ access_token: flags.accessToken });
-  const option = "NUDGELOOP_PASSWORD, NUDGELOOP_ACCESS_TOKEN or --appservice";
-  return answer(flags.password, {
-    prompt: "The bot's password (hidden; leave it empty to give an access token)",
-    option,
-    secret: true,
-    read: async (password) => {
-      if (password) return attempt({ password });
-      const question = { prompt: "Its access token (hidden)", option, secret: true };
-      return attempt({ access_token: await answer(undefined, { ...question, read: (text) => text.trim() }) });
     },
   });
 }

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { Answers } from "./interview.ts";
 
 export const REGISTRATION_FILE = "registration.yaml";
+export const DATA_FOLDER = "data";
 
 /** JSON's strings are YAML's too, and quoted text cannot turn into a number or a comment. */
 const quote = JSON.stringify;
@@ -30,7 +31,7 @@ admins: [${quote(admin)}]
 allow: []
 
 # The database and the encryption keys. Paths start from this file's folder.
-data_dir: ./data
+data_dir: ./${DATA_FOLDER}
 
 # For digests, quiet hours and reminders. People and rooms can choose their own.
 timezone: ${quote(timezone)}
