@@ -28,6 +28,7 @@ import { NudgeStore } from "./nudges/store.ts";
 import { Waiters } from "./nudges/waiters.ts";
 import { Routines } from "./skills/routines.ts";
 import { Skills } from "./skills/skills.ts";
+import { Recovery } from "./transfer/backup/recovery.ts";
 
 export interface Basics {
   db: Db;
@@ -65,6 +66,7 @@ export class Features {
   readonly directives: Directives;
   readonly skills: Skills;
   readonly routines: Routines;
+  readonly recovery: Recovery;
 
   /** Each part names the others that it needs in its constructor's type, and is made after them. */
   constructor({ db, clock, config, log }: Basics) {
@@ -114,10 +116,12 @@ export class Features {
 
     this.skills = new Skills(this);
     this.routines = new Routines(this);
+    this.recovery = new Recovery(this);
   }
 
   /** Inside the transaction that records the event as handled. A command is no answer to a nudge. */
   handle(event: MatrixEvent, isCommand: boolean): void {
+    this.recovery.handle(event);
     this.delivery.handle(event);
     this.feedback.handle(event, isCommand);
     this.preferences.handle(event);
@@ -128,6 +132,7 @@ export class Features {
 
   /** Does the work whose time has come. Each part has its own transaction, so that one failing stops no other. */
   runDue(): void {
+    if (this.recovery.isPending()) return;
     const { reminders, routines, release, delivery, alerts, directives, notices } = this;
     for (const part of [reminders, routines, release, delivery, alerts, directives, notices]) {
       try {

@@ -10,7 +10,7 @@ export const mineCommand = subcommand("mine", "find rules in a file of agents' t
     const { toolSequenceInFile, whyUnusable } = await import("../directives/inputs.ts");
     const { SequenceMiner } = await import("../directives/sequence-miner.ts");
 
-    const rows = readJsonLines(file, toolSequenceInFile);
+    const rows = readJsonLines(file, toolSequenceInFile, ({ nudgeloop }) => nudgeloop === "sequence");
     const usable = rows.filter((row) => !whyUnusable(row));
     const turns = new Map<string, string[][]>(usable.map(({ actor }) => [actor, []]));
     for (const { actor, tools } of usable) turns.get(actor)?.push(tools);

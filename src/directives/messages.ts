@@ -69,11 +69,9 @@ export class ProposalMessages {
       const target = event.replyTo ?? event.thread;
       if (target) this.#answer(event.sender, target, this.#classify(event.text));
     } else if (event.kind === "delivered" && event.ref.startsWith(REF)) {
-      db.sql("UPDATE proposal_messages SET event_id = ?, queued_at = ? WHERE directive = ?").run(
-        event.id,
-        clock(),
-        event.ref.slice(REF.length),
-      );
+      db.sql(
+        "UPDATE proposal_messages SET event_id = ?, queued_at = ?, due_at = NULL WHERE directive = ?",
+      ).run(event.id, clock(), event.ref.slice(REF.length));
     } else if (event.kind === "failed" && event.ref.startsWith(REF) && event.expired) {
       this.#reschedule(event.ref.slice(REF.length), clock());
     } else if (event.kind === "upgraded") {

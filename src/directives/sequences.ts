@@ -1,7 +1,7 @@
 import type { Db } from "../db/db.ts";
 import type { Agent } from "./directive.ts";
 
-const KEPT_SEQUENCES = 500;
+export const KEPT_SEQUENCES = 500;
 /** Of JSON, for one agent: about 7,000 tool calls. */
 const KEPT_CHARACTERS = 128 * 1024;
 const KEPT_ACTORS = 1000;

@@ -8,10 +8,10 @@ import { type Signal, settle } from "./settle.ts";
 /** As much of a nudge as feedback needs. Reading whole rows would slow every reaction. */
 export type Subject = Pick<
   Nudge,
-  "seq" | "id" | "recipient" | "room_id" | "author" | "state" | "digest" | "shown_at"
+  "seq" | "id" | "recipient" | "room_id" | "author" | "state" | "digest" | "shown_at" | "outcome"
 >;
 
-export const SUBJECT = "seq, id, recipient, room_id, author, state, digest, shown_at";
+export const SUBJECT = "seq, id, recipient, room_id, author, state, digest, shown_at, outcome";
 
 /** Stores signals, and keeps each nudge's outcome derived from those that still stand. */
 export class Signals {

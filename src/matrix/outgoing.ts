@@ -29,4 +29,6 @@ export interface Outgoing {
   expiresAt?: number;
   /** Comes back in the `delivered` or `failed` event. By convention `<kind>:<id>`, such as `nudge:k3J9…`. */
   ref?: string;
+  /** The ids of a digest's nudges, in order. They come back in a `recovered` event. */
+  items?: string[];
 }

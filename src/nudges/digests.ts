@@ -27,11 +27,11 @@ export class Digests {
 
   /** Takes nudges for one recipient. */
   send(place: Recipient, nudges: Waiting[]): void {
-    const { db, store, outbox, preferences, clock } = this.parts;
+    const { store, outbox, preferences, clock } = this.parts;
     const sorted = nudges.toSorted((a, b) => a.action_class.localeCompare(b.action_class) || a.seq - b.seq);
     for (const [part, items] of inParts(sorted).entries()) {
       const [{ recipient, room_id }] = items;
-      const digest = Number(db.sql("INSERT INTO digests DEFAULT VALUES").run().lastInsertRowid);
+      const digest = this.create();
       for (const [index, nudge] of items.entries()) {
         store.update(nudge, { state: "digesting", due_at: null, digest, digest_item: index + 1 });
       }
@@ -47,8 +47,13 @@ export class Digests {
         notify: part === 0,
         mentions: part === 0 ? mentionsOf(recipient) : [],
         ref: `digest:${digest}`,
+        items: items.map(({ id }) => id),
       });
     }
+  }
+
+  create(): number {
+    return Number(this.parts.db.sql("INSERT INTO digests DEFAULT VALUES").run().lastInsertRowid);
   }
 
   delivered(digest: number, room: RoomId, event: EventId): void {

@@ -9,6 +9,9 @@ const GATHER = 10 * SECOND;
 const BETWEEN_BATCHES = 15 * MINUTE;
 const LINES_SHOWN = 30;
 
+/** The `ref` of a batch. */
+export const NOTICES_REF = "notices";
+
 interface Parts {
   db: Db;
   clock: Clock;
@@ -39,15 +42,24 @@ export class Notices {
     const lines = db.sql<string>("SELECT markdown FROM notices ORDER BY id LIMIT ?").pluck().all(LINES_SHOWN);
     const more = db.sql("DELETE FROM notices").run().changes - lines.length;
     if (more > 0) lines.push(`…and ${count(more, "more like these", "more like these")}.`);
-    this.#send(lines.length === 1 ? lines.join() : lines.map((line) => `- ${line}`).join("\n"), "normal");
+    this.#send(
+      lines.length === 1 ? lines.join() : lines.map((line) => `- ${line}`).join("\n"),
+      "normal",
+      NOTICES_REF,
+    );
     db.afterCommit(() => {
       this.#lastBatchAt = now;
     });
   }
 
-  #send(markdown: string, priority: "urgent" | "normal"): void {
+  /** For a restore: the notices up to then have been sent. */
+  skipUntil(time: number): void {
+    this.parts.db.sql("DELETE FROM notices WHERE created_at <= ?").run(time);
+  }
+
+  #send(markdown: string, priority: "urgent" | "normal", ref?: string): void {
     for (const admin of this.parts.config.admins) {
-      this.parts.outbox.enqueue({ to: admin, priority, markdown, notify: true, mentions: [admin] });
+      this.parts.outbox.enqueue({ to: admin, priority, markdown, notify: true, mentions: [admin], ref });
     }
   }
 }

@@ -124,7 +124,12 @@ export function dropped(
 }
 
 /** The outcome of a nudge on which no verdict stands. */
-export function unratedOutcome({ state, digest }: Pick<Nudge, "state" | "digest">): Outcome {
+export function unratedOutcome({
+  state,
+  digest,
+  outcome,
+}: Pick<Nudge, "state" | "digest" | "outcome">): Outcome {
   if (digest !== null) return "not_sent";
-  return state === "open" || state === "unseen" ? "pending" : "ignored";
+  // An imported nudge is closed though pending: the bot was not there to see the silence.
+  return state === "open" || state === "unseen" || outcome === "pending" ? "pending" : "ignored";
 }

@@ -110,7 +110,7 @@ export class Reminders {
     const now = clock();
     const due = db.sql<Row>(`${SELECT} WHERE due_at <= ? ORDER BY due_at LIMIT ${BATCH}`).all(now);
     for (const reminder of due.map(fromRow)) {
-      const { person, text, at, recurrence } = reminder;
+      const { person, text, at } = reminder;
       const late = now - at > LATE ? ` (was due ${formatMoment(at, this.#zone(reminder), now)})` : "";
       submit({
         source: "chat:reminder",
@@ -120,9 +120,13 @@ export class Reminders {
         text: `⏰ ${escapeMarkdown(text)}${late}`,
       });
       // Counting on from now, and not from when it was due, sends all that a downtime missed as one.
-      if (recurrence) this.#reschedule(reminder, recurrence, now);
-      else this.#remove(reminder);
+      this.#moveOn(reminder, now);
     }
+  }
+
+  /** For a restore: what was due up to then has been sent. */
+  skipUntil(person: UserId, time: number): void {
+    for (const reminder of this.list(person).filter(({ at }) => at <= time)) this.#moveOn(reminder, time);
   }
 
   handle(event: MatrixEvent): void {
@@ -132,6 +136,11 @@ export class Reminders {
 
   #zone({ person, room }: Reminder): string {
     return this.#deps.preferences.zone(person, room);
+  }
+
+  #moveOn(reminder: Reminder, after: number): void {
+    if (reminder.recurrence) this.#reschedule(reminder, reminder.recurrence, after);
+    else this.#remove(reminder);
   }
 
   #reschedule(reminder: Reminder, recurrence: Recurrence, now: number): void {

@@ -81,6 +81,13 @@ export class Routines {
     this.parts.db.sql("DELETE FROM skill_subscriptions WHERE user_id = ?").run(user);
   }
 
+  /** For a restore: what was due up to then has been sent. */
+  skipUntil(user: UserId, time: number): void {
+    this.parts.db
+      .sql("UPDATE skill_subscriptions SET checked_at = max(checked_at, ?) WHERE user_id = ?")
+      .run(time, user);
+  }
+
   runDue(): void {
     const { db, clock } = this.parts;
     const now = clock();

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { actionClass } from "../../base/action-class.ts";
-import { readJsonLines } from "../../base/json-lines.ts";
+import { type ExportedLine, readJsonLines } from "../../base/json-lines.ts";
 import { formatTimeOfDay } from "../../base/local-time.ts";
 import { OUTCOMES, type Outcome } from "../../base/outcome.ts";
 import { Refusal } from "../../base/refusal.ts";
@@ -30,9 +30,13 @@ const line = z.object({
     .nullish(),
 });
 
+function isSomeonesNudge({ nudgeloop, recipient }: ExportedLine): boolean {
+  return nudgeloop === "nudge" && Boolean(recipient);
+}
+
 /** The rows of a history in time order, whatever their order in the file. */
 export function readRows(path: string): Row[] {
-  const rows = readJsonLines(path, line).map((row, index) => {
+  const rows = readJsonLines(path, line, isSomeonesNudge).map((row, index) => {
     const offset = row.utc_offset_minutes ?? 0;
     const zone = `${offset < 0 ? "-" : "+"}${formatTimeOfDay(Math.abs(offset))}`;
     return {

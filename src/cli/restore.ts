@@ -1,0 +1,28 @@
+import type { Command } from "commander";
+import { count } from "../base/text.ts";
+import type { Restored } from "../transfer/backup/restore.ts";
+import { print, sharedOptions, subcommand } from "./subcommand.ts";
+
+export const restoreCommand = subcommand(
+  "restore",
+  "put a backup in place of the database; stop the bot first",
+)
+  .argument("<file>", "a file from nudgeloop backup")
+  .action(async (file: string, _options: object, command: Command) => {
+    const { loadConfig } = await import("../config/load.ts");
+    const { restore } = await import("../transfer/backup/restore.ts");
+
+    const shared = sharedOptions(command);
+    print(shared, await restore(file, loadConfig(shared.config), Date.now), describe);
+  });
+
+function describe({ taken_at, nudges, kept_as }: Restored): string {
+  return [
+    `Restored ${count(nudges, "nudge")} as of ${taken_at}.`,
+    kept_as && `The database that was here is now ${kept_as}. Delete it once all is well.`,
+    "Start the bot. It reads its rooms first, so that it sends nothing twice.",
+    "Commands given after the backup, such as !remind and !forget, must be given again.",
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

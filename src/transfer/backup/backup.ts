@@ -1,0 +1,54 @@
+import { statSync } from "node:fs";
+import Sqlite from "better-sqlite3";
+import type { Clock } from "../../base/clock.ts";
+import { Db } from "../../db/db.ts";
+import { iso } from "../export/format.ts";
+import { type Destination, saveAs } from "../private-file.ts";
+import { databaseIn, reading, verify } from "../snapshot.ts";
+
+export interface Backup {
+  file: string;
+  taken_at: string;
+  nudges: number;
+  bytes: number;
+}
+
+/** A backup is a copy of the database, keys and all, with a table that says when it was taken. */
+export async function backUp(folder: string, destination: Destination, clock: Clock): Promise<Backup> {
+  const source = databaseIn(folder);
+  const takenAt = clock();
+  let nudges = 0;
+  await saveAs(destination, folder, async (draft) => {
+    await reading(source, ({ db }) => {
+      copyInto(db, draft);
+      const copy = new Db(new Sqlite(draft));
+      try {
+        copy.sqlite.exec("CREATE TABLE backup (taken_at INTEGER NOT NULL) STRICT");
+        copy.sql("INSERT INTO backup VALUES (?)").run(takenAt);
+        verify(copy, source);
+        nudges = countNudges(copy);
+      } finally {
+        copy.close();
+      }
+    });
+  });
+  return { file: destination.path, taken_at: iso(takenAt), nudges, bytes: statSync(destination.path).size };
+}
+
+/** One snapshot, however busy the bot is. SQLite's backup API would start again after each of its commits. */
+export function copyInto(db: Db, emptyFile: string): void {
+  db.sql("VACUUM INTO ?").run(emptyFile);
+}
+
+export function countNudges(db: Db): number {
+  return db.sql<number>("SELECT count(*) FROM nudges").pluck().get() ?? 0;
+}
+
+/** Removes the time from a copy, and returns it. A plain copy of a database is at least as new as its last nudge. */
+export function takeTime(db: Db): number {
+  const isStamped = db.sql("SELECT 1 FROM sqlite_schema WHERE name = 'backup'").get();
+  const select = isStamped ? "SELECT taken_at FROM backup" : "SELECT max(created_at) FROM nudges";
+  const takenAt = db.sqlite.prepare<[], number | null>(select).pluck().get();
+  db.sqlite.exec("DROP TABLE IF EXISTS backup");
+  return takenAt ?? 0;
+}

@@ -1,0 +1,184 @@
+import { z } from "zod";
+import { actionClass } from "../../base/action-class.ts";
+import { eventId, recipient, roomId, userId } from "../../base/ids.ts";
+import { timeZone } from "../../base/local-time.ts";
+import { OUTCOMES, VERDICTS } from "../../base/outcome.ts";
+import { timestamp } from "../../base/timestamp.ts";
+import { STATUSES } from "../../directives/directive.ts";
+import { actorName, ruleText, toolSequence } from "../../directives/inputs.ts";
+
+/**
+ * People keep these files for years, so every later release reads every version. A new optional field keeps
+ * the version; a new kind of line or a changed meaning raises it.
+ */
+export const FORMAT_VERSION = 1;
+
+/** Absent and null both read as null, as a column would have it. */
+function orNull<Schema extends z.ZodType>(schema: Schema): z.ZodDefault<z.ZodNullable<Schema>> {
+  return schema.nullable().default(null);
+}
+
+const name = z.string().min(1).max(255);
+const share = z.number().min(0).max(1);
+const minute = z.int().min(0).max(1439);
+const weekdays = z.array(z.int().min(1).max(7)).min(1).max(7);
+const every = z.int().min(1).max(999);
+const responseKind = z.enum(["reaction", "text"]);
+
+export const header = z.object({ nudgeloop: z.literal("export"), version: z.int().min(1) });
+
+const signal = z.object({
+  event_id: eventId,
+  edits: orNull(eventId),
+  sender: userId,
+  at: timestamp,
+  kind: responseKind,
+  verdict: orNull(z.enum(VERDICTS)),
+  text: orNull(z.string()),
+});
+
+const nudge = z.object({
+  nudgeloop: z.literal("nudge"),
+  id: z.string().regex(/^[\w-]{1,64}$/, "expected up to 64 letters, digits or dashes"),
+  at: timestamp,
+  recipient: orNull(recipient),
+  action_class: actionClass,
+  outcome: z.enum(OUTCOMES),
+  /** Only `backtest` has a use for it. */
+  utc_offset_minutes: z.unknown().optional(),
+  source: name,
+  kind: z.enum(["nudge", "alert", "reminder", "logged"]),
+  key: orNull(z.string()),
+  to: orNull(recipient),
+  for: orNull(userId),
+  room_id: orNull(roomId),
+  event_id: orNull(eventId),
+  author: orNull(userId),
+  skill: orNull(name),
+  benefit_band: orNull(share),
+  urgency: orNull(share),
+  cost_tokens: orNull(z.int().min(0)),
+  created_at: timestamp,
+  send_at: orNull(timestamp),
+  expires_at: orNull(timestamp),
+  sent_at: orNull(timestamp),
+  /** It can be rated, and `at` is when that began. */
+  shown: z.boolean().default(false),
+  /** It had not reached anyone yet. */
+  waiting: orNull(z.enum(["scheduled", "deferred", "held", "queued"])),
+  due_at: orNull(timestamp),
+  decision: z.enum(["send", "defer", "digest", "suppress"]),
+  reason: z.string(),
+  rule_id: orNull(name),
+  digest: orNull(z.object({ event_id: eventId, item: z.int().min(1) })),
+  snoozed: z.boolean().default(false),
+  response_kind: orNull(responseKind),
+  responded_at: orNull(timestamp),
+  settled_at: orNull(timestamp),
+  text: orNull(z.string()),
+  note: orNull(z.string()),
+  reply_text: orNull(z.string()),
+  /** Oldest first. */
+  signals: z.array(signal).default([]),
+});
+
+const effect = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("mute"), includes_urgent: z.boolean() }),
+  z.object({ kind: z.literal("digest") }),
+  z.object({ kind: z.literal("always") }),
+  z.object({ kind: z.literal("window"), from: minute, until: minute, weekdays }),
+]);
+
+const { tools } = toolSequence.shape;
+
+const directive = z.object({
+  nudgeloop: z.literal("directive"),
+  id: z
+    .string()
+    .regex(/^[a-z0-9]{1,16}$/, "expected up to 16 small letters or digits")
+    .optional(),
+  status: z.enum(STATUSES),
+  rule: z.discriminatedUnion("kind", [
+    z.object({ kind: z.literal("nudge"), recipient, action_class: actionClass, effect }),
+    z.object({
+      kind: z.literal("sequence"),
+      token: name,
+      actor: actorName,
+      after: tools.min(1),
+      next: tools.element,
+      count: z.int().min(0),
+      of: z.int().min(0),
+    }),
+    z.object({
+      kind: z.literal("text"),
+      token: name.optional(),
+      actor: actorName.optional(),
+      text: ruleText,
+    }),
+  ]),
+  evidence: z.string().default(""),
+  changes: z.array(z.object({ status: z.enum(STATUSES), by: name, at: timestamp })).min(1),
+});
+
+const sequence = z.object({
+  nudgeloop: z.literal("sequence"),
+  token: name,
+  actor: actorName,
+  at: timestamp,
+  tools,
+});
+
+const preferences = z.object({
+  nudgeloop: z.literal("preferences"),
+  recipient,
+  timezone: orNull(timeZone),
+  quiet: orNull(z.object({ from: minute, until: minute })),
+});
+
+const reminder = z.object({
+  nudgeloop: z.literal("reminder"),
+  person: userId,
+  room_id: roomId,
+  text: z.string().min(1),
+  due_at: timestamp,
+  recurrence: orNull(
+    z.discriminatedUnion("kind", [
+      z.object({ kind: z.literal("interval"), minutes: z.int().min(1).max(1440) }),
+      z.object({ kind: z.literal("daily"), every, minute }),
+      z.object({ kind: z.literal("weekly"), every, weekdays, minute }),
+      z.object({
+        kind: z.literal("monthly"),
+        day: z.int().min(1).max(31),
+        month: z.int().min(1).max(12).optional(),
+        minute,
+      }),
+    ]),
+  ),
+});
+
+/** Any line after the header. */
+export const line = z.discriminatedUnion("nudgeloop", [
+  nudge,
+  directive,
+  sequence,
+  preferences,
+  reminder,
+  z.object({ nudgeloop: z.literal("subscription"), person: userId, skill: name }),
+  z.object({ nudgeloop: z.literal("skill_switch"), skill: name, enabled: z.boolean() }),
+  z.object({ nudgeloop: z.literal("skill_trust"), folder: z.string().min(1), fingerprint: name }),
+  z.object({ nudgeloop: z.literal("end") }),
+]);
+
+/** One thing that is carried over, whichever program's file it came from. */
+export type Item = Exclude<z.output<typeof line>, { nudgeloop: "end" }>;
+export type Kind = Item["nudgeloop"];
+export type ItemOf<Of extends Kind> = Extract<Item, { nudgeloop: Of }>;
+
+/** An item as it is written, with its times as text. */
+export type Written<Of extends Kind = Kind> = Extract<z.input<typeof line>, { nudgeloop: Of }>;
+
+export function iso(time: number): string;
+export function iso(time: number | null): string | undefined;
+export function iso(time: number | null): string | undefined {
+  return time === null ? undefined : new Date(time).toISOString();
+}

@@ -1,0 +1,78 @@
+import type { Clock } from "../../base/clock.ts";
+import { Refusal } from "../../base/refusal.ts";
+import type { Config } from "../../config/schema.ts";
+import type { Db } from "../../db/db.ts";
+import type { DirectiveStore } from "../../directives/store.ts";
+import type { Preferences } from "../../gate/preferences.ts";
+import type { Reminders } from "../../nudges/reminders.ts";
+import type { NudgeStore } from "../../nudges/store.ts";
+import { NudgeImporter } from "./nudges.ts";
+import { type Ownership, readItems } from "./read.ts";
+import { SequenceImporter } from "./sequences.ts";
+import { SettingImporter } from "./settings.ts";
+import { Summary } from "./summary.ts";
+
+const PROGRESS_EVERY = 10_000;
+
+export interface ImportOptions extends Ownership {
+  /** Leaves out all that would send a message later. */
+  historyOnly?: boolean;
+  dryRun?: boolean;
+  onProgress?: (items: number) => void;
+}
+
+interface Parts {
+  db: Db;
+  clock: Clock;
+  config: Config;
+  store: NudgeStore;
+  rules: DirectiveStore;
+  preferences: Preferences;
+  reminders: Reminders;
+}
+
+/** Undoes a dry run's transaction. */
+const UNDO = Symbol("undo");
+
+/** All of the file or nothing. A second import of it changes nothing. */
+export function importFile(parts: Parts, path: string, options: ImportOptions = {}): Summary {
+  const summary = new Summary();
+  try {
+    parts.db.transaction(() => {
+      withoutCounting(parts.db, () => importItems(parts, path, options, summary));
+      if (options.dryRun) throw UNDO;
+    });
+  } catch (error) {
+    if (error instanceof Refusal) throw new Refusal(error.code, `${error.message}\nNothing was imported.`);
+    if (error !== UNDO) throw error;
+  }
+  return summary;
+}
+
+function importItems(parts: Parts, path: string, options: ImportOptions, summary: Summary): void {
+  const shared = { ...parts, summary, now: parts.clock(), historyOnly: options.historyOnly ?? false };
+  const nudges = new NudgeImporter(shared);
+  const sequences = new SequenceImporter(shared);
+  const settings = new SettingImporter(shared);
+  const tokens = parts.config.http.tokens.map(({ name }) => name);
+  let done = 0;
+  for (const { item, where } of readItems(path, options, tokens, summary)) {
+    try {
+      if (item.nudgeloop === "nudge") nudges.add(item);
+      else if (item.nudgeloop === "sequence") sequences.add(item);
+      else settings.add(item);
+    } catch (error) {
+      throw error instanceof Refusal ? new Refusal(error.code, `${where}: ${error.message}`) : error;
+    }
+    if (++done % PROGRESS_EVERY === 0) options.onProgress?.(done);
+  }
+  sequences.flush();
+}
+
+/** The metrics count what this bot did. A leap in them would set off alerts. */
+function withoutCounting(db: Db, work: () => void): void {
+  const counts = db.sql<object>("SELECT name, value, total FROM counts").all();
+  work();
+  db.sql("DELETE FROM counts").run();
+  for (const row of counts) db.sql("INSERT INTO counts VALUES (:name, :value, :total)").run(row);
+}

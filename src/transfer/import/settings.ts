@@ -1,0 +1,118 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Db } from "../../db/db.ts";
+import type { DirectiveStore } from "../../directives/store.ts";
+import type { Preferences } from "../../gate/preferences.ts";
+import { nextOccurrence } from "../../nudges/recurrence.ts";
+import type { Reminders } from "../../nudges/reminders.ts";
+import { skillKey } from "../../skills/skill.ts";
+import type { Item, ItemOf } from "../export/format.ts";
+import { importedRule } from "../export/rules.ts";
+import type { Summary } from "./summary.ts";
+
+export type Setting = Exclude<Item, { nudgeloop: "nudge" | "sequence" }>;
+
+/** Whether an item was added or was here already, or undefined if a remark says why it was left out. */
+type Added = boolean | undefined;
+
+interface Parts {
+  db: Db;
+  rules: DirectiveStore;
+  preferences: Preferences;
+  reminders: Reminders;
+  summary: Summary;
+  now: number;
+  historyOnly: boolean;
+}
+
+/** Stores what people have chosen. Where they have chosen here too, that stands. */
+export class SettingImporter {
+  constructor(private readonly parts: Parts) {}
+
+  add(item: Setting): void {
+    const { summary } = this.parts;
+    const added = this.#store(item);
+    if (added !== undefined) (added ? summary.added : summary.unchanged).add(item.nudgeloop);
+  }
+
+  #store(item: Setting): Added {
+    switch (item.nudgeloop) {
+      case "directive":
+        return this.#directive(item);
+      case "preferences":
+        return this.#preferences(item);
+      case "reminder":
+        return this.#reminder(item);
+      case "subscription":
+        return this.#subscription(item);
+      case "skill_switch":
+        return this.#insert("skill_switches (skill, enabled)", skillKey(item.skill), Number(item.enabled));
+      case "skill_trust":
+        return this.#insert("skill_trust (folder, fingerprint)", item.folder, item.fingerprint);
+    }
+  }
+
+  /** No message is scheduled for a proposal: whoever it concerns has been asked before. */
+  #directive({ id, status, evidence, changes, rule: exported }: ItemOf<"directive">): Added {
+    const { rules, summary } = this.parts;
+    const rule = importedRule(exported);
+    if (rules.sameAs(rule)) return false;
+    const inForce = rule.kind === "nudge" ? rules.rulesFor(rule.recipient, undefined, rule.actionClass) : [];
+    if (status === "accepted" && inForce.length > 0) {
+      summary.remark("overruled");
+      return undefined;
+    }
+    rules.insert({ id, rule, status, evidence, changes });
+    if (status === "pending") summary.remark("proposals");
+    return true;
+  }
+
+  #preferences({ recipient, timezone, quiet }: ItemOf<"preferences">): Added {
+    const { preferences, reminders } = this.parts;
+    const setsZone = timezone !== null && !preferences.ownZone(recipient);
+    const setsQuiet = quiet !== null && !preferences.quietHours(recipient);
+    if (setsQuiet) preferences.setQuietHours(recipient, quiet);
+    if (setsZone) {
+      preferences.setZone(recipient, timezone);
+      reminders.followZone(recipient);
+    }
+    return setsZone || setsQuiet;
+  }
+
+  /** What has come due since the export may have been sent by the exporting bot. */
+  #reminder({ person, room_id, text, due_at, recurrence: repeats }: ItemOf<"reminder">): Added {
+    const { reminders, preferences, summary, now, historyOnly } = this.parts;
+    const recurrence = repeats ?? undefined;
+    const isKnown = reminders
+      .list(person)
+      .filter((known) => known.text === text && isDeepStrictEqual(known.recurrence, recurrence))
+      .some((known) => recurrence !== undefined || known.at === due_at);
+    if (isKnown) return false;
+    const zone = preferences.zone(person, room_id);
+    const at = recurrence && due_at <= now ? nextOccurrence(recurrence, now, zone, due_at) : due_at;
+    const waits = at > now && !historyOnly;
+    summary.remark(waits ? "will_send" : "not_sending");
+    if (waits) reminders.add(person, room_id, { text, at, recurrence });
+    return waits || undefined;
+  }
+
+  #subscription({ person, skill }: ItemOf<"subscription">): Added {
+    const { summary, now, historyOnly } = this.parts;
+    if (historyOnly) {
+      summary.remark("not_sending");
+      return undefined;
+    }
+    const added = this.#insert(
+      "skill_subscriptions (user_id, skill, checked_at)",
+      person,
+      skillKey(skill),
+      now,
+    );
+    if (added) summary.remark("will_send");
+    return added;
+  }
+
+  #insert(table: string, ...values: (string | number)[]): boolean {
+    const sql = `INSERT OR IGNORE INTO ${table} VALUES (${values.map(() => "?").join()})`;
+    return this.parts.db.sql(sql).run(values).changes > 0;
+  }
+}
