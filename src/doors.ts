@@ -19,7 +19,7 @@ export interface Doors {
 export function createDoors(features: Features, link: Pick<Matrix, "status" | "resolve">): Doors {
   const { db, outbox, rooms, directives } = features;
   const chat = new Chat({ ...features, commands: createCommands({ ...features, link }) });
-  const recipients = new Recipients((address) => link.resolve(address));
+  const recipients = new Recipients((address, member) => link.resolve(address, member));
   const server = createServer({
     ...features,
     operations: createOperations({

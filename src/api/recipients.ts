@@ -1,4 +1,4 @@
-import type { Recipient, RoomAlias } from "../base/ids.ts";
+import type { Recipient, RoomAlias, UserId } from "../base/ids.ts";
 import { Refusal } from "../base/refusal.ts";
 import type { Token } from "../config/http.ts";
 
@@ -6,16 +6,16 @@ type Address = Recipient | RoomAlias;
 
 /** Turns the address that a caller gave into a recipient that its token may nudge. */
 export class Recipients {
-  constructor(private readonly resolve: (address: Address) => Promise<Recipient>) {}
+  constructor(private readonly resolve: (address: Address, member?: UserId) => Promise<Recipient>) {}
 
-  async authorise(token: Token, given: Address | undefined): Promise<Recipient> {
+  async authorise(token: Token, given: Address | undefined, addressee?: UserId): Promise<Recipient> {
     const address = given ?? token.default_to;
     if (!address) throw new Refusal("invalid", "to: required, as this token has no default_to");
     // Checked first, so that a limited token cannot find out who exists.
     if (!(await this.allows(token, address))) {
       throw new Refusal("forbidden", `to: this token may not nudge ${address}`);
     }
-    return this.resolve(address).catch((error: unknown) => {
+    return this.resolve(address, addressee).catch((error: unknown) => {
       if (!(error instanceof Refusal)) throw error;
       throw new Refusal(error.code, `to: ${error.message}`);
     });

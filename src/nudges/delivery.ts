@@ -41,6 +41,9 @@ export class Delivery {
           if (this.#canSee(nudge, event.room)) store.update(nudge, this.arrival(nudge, event.room));
         }
         break;
+      case "unreadable":
+        this.#reportUnreadable(event.room);
+        break;
       case "upgraded":
         store.moveRoom(event.from, event.to);
         break;
@@ -116,6 +119,15 @@ export class Delivery {
     if (nudge.reported) return dropped(now, "Its recipient never joined the room.");
     this.#report(nudge, "has waited a day, and the invite is still unanswered");
     return { reported: 1, review_at: now + TEXT_LIFETIME };
+  }
+
+  #reportUnreadable(room: RoomId): void {
+    const { rooms, notices } = this.parts;
+    const who = escapeMarkdown(rooms.soleMember(room) ?? `everyone in ${rooms.name(room)}`);
+    notices.tellAdmins(
+      `My encrypted messages are unreadable to ${who}, for want of a device with encryption. ` +
+        "Logging in with such a client, or inviting me to an unencrypted room, mends that for later ones.",
+    );
   }
 
   /** Names the nudge but quotes none of it: its text is for its recipient. */

@@ -92,6 +92,11 @@ describe("the admins", () => {
     expect(toAdmin(world.deliver())).toEqual([expect.stringMatching(/urgent .* was banned/)]);
   });
 
+  it("hear of someone who cannot read encrypted messages", () => {
+    world.emit({ kind: "unreadable", room: world.dm(ANA) });
+    expect(toAdmin(world.pass(MINUTE))).toEqual([expect.stringContaining(`unreadable to ${ANA}`)]);
+  });
+
   it("hear of an invite that has gone unanswered for a day", async () => {
     const room = world.room();
     world.invite(room, ANA);
