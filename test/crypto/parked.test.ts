@@ -20,7 +20,7 @@ test("an event gets one more try, and then waits for a key from its own sender",
   expect(ready()).toEqual(["$1", "$2"]);
   park("$1");
   expect(ready()).toEqual([]);
-  wakeParkedEvents(db, ["@ben:x"]);
+  wakeParkedEvents(db, "@ben:x");
   expect(ready()).toEqual(["$2"]);
 });
 

@@ -13,7 +13,8 @@ export interface Appservice {
   hsToken: string;
 }
 
-const folder = mkdtempSync(join(tmpdir(), "nudgeloop-registrations-"));
+// A test worker is ended without an exit event, so under test the folder lies in one that the run deletes.
+const folder = mkdtempSync(join(process.env.NUDGELOOP_TEST_FOLDER ?? tmpdir(), "nudgeloop-registrations-"));
 process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
 
 /**

@@ -11,6 +11,7 @@ export default async function setUp(): Promise<() => Promise<void>> {
   const synapse = await Synapse.start();
   process.env.NUDGELOOP_TEST_HOMESERVER = synapse.url;
   process.env.NUDGELOOP_TEST_MAIN = resolve(build, "main.js");
+  process.env.NUDGELOOP_TEST_FOLDER = synapse.folder;
   return async () => {
     await synapse.close();
     await rm(build, { recursive: true, force: true });

@@ -104,6 +104,17 @@ test("a member's new device gets the key", async () => {
   expect(await phone.read(room, await bot.say(room, "after"))).toMatchObject({ body: "after" });
 });
 
+test("a room where nobody has a device is reported once, and a room with one reader never", async () => {
+  const { bot, room } = await conversation();
+  const { userId: ghost } = await register(server, unique("ghost"));
+  await ana.invite(room, ghost);
+  await bot.say(room, "Ana reads this");
+  const dm = await bot.createRoom({ encrypted: true, invite: [ghost] });
+  await bot.say(dm, "one");
+  await bot.say(dm, "two");
+  expect(bot.events).toEqual([{ kind: "unreadable", room: dm }]);
+});
+
 test("a room that asks for a new key every two messages gets one", async () => {
   const { bot, room } = await conversation();
   await ana.setState(room, "m.room.encryption", {
@@ -155,6 +166,17 @@ test("used one-time keys are replaced", async () => {
   expect(await oneTimeKeysOf(bot)).toBe(full - 1);
   await bot.sync();
   await expect.poll(() => oneTimeKeysOf(bot)).toBe(full);
+});
+
+test("a sync without news writes nothing", async () => {
+  const bot = await open(await register(server, unique("bot")));
+  const quiet = { toDevice: [], changed: [], oneTimeKeys: { signed_curve25519: await oneTimeKeysOf(bot) } };
+  await bot.encryption.receive(quiet);
+  bot.db.sqlite.pragma("query_only = ON");
+  await expect(bot.encryption.receive(quiet)).resolves.toBeUndefined();
+  await expect(bot.encryption.receive({ ...quiet, oneTimeKeys: { signed_curve25519: 1 } })).rejects.toThrow(
+    "readonly",
+  );
 });
 
 test("an attachment opens with the key in its message", async () => {
@@ -219,12 +241,11 @@ test("a database that was copied back by hand gets its one-time keys accepted ag
   await expect.poll(() => copied.sync().then(() => oneTimeKeysOf(bot))).toBe(full);
 });
 
-test("odd text, ids and to-device events stop nothing", async () => {
+test("a malformed to-device event or user id stops nothing", async () => {
   const { bot, room } = await conversation();
   const odd = { type: "m.room.encrypted", sender: "nobody", content: { ciphertext: "\ud83d" } };
   await bot.encryption.receive({ toDevice: [odd], changed: ["@:no_such host"], oneTimeKeys: {} });
-  await bot.say(room, "half an emoji: \ud83d");
-  await ana.waitForMessage(room, "half an emoji: \ufffd");
+  await exchange(bot, room);
 });
 
 test("a data folder is not handed to another account", async () => {

@@ -26,6 +26,11 @@ CREATE TABLE crypto_records (
   PRIMARY KEY (database, store, key)
 ) STRICT;
 
+-- Encrypted rooms that were reported, once, because none of their people had a device.
+CREATE TABLE unreadable_rooms (
+  room TEXT PRIMARY KEY
+) STRICT, WITHOUT ROWID;
+
 -- Ciphertext that waits for its key.
 CREATE TABLE parked_events (
   position INTEGER PRIMARY KEY,

@@ -5,11 +5,15 @@ import {
   ShieldStateCode,
   TrustRequirement,
 } from "@matrix-org/matrix-sdk-crypto-wasm";
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import { MINUTE } from "../../base/clock.ts";
 import type { RoomId } from "../../base/ids.ts";
 import type { Log } from "../../base/log.ts";
 import { Refusal } from "../../base/refusal.ts";
+import type { Unreadable } from "../events.ts";
 import { isOutage } from "../wire/homeserver-error.ts";
+import { isolate } from "../wire/isolate.ts";
 import { adoptDevice } from "./device-record.ts";
 import { Engine } from "./engine.ts";
 import { Identity, type OwnDevice } from "./identity.ts";
@@ -20,6 +24,12 @@ import { type EncryptedRoom, RoomKeys } from "./room-keys.ts";
 import { PROBLEMS, type Standing } from "./standing.ts";
 
 const payload = z.object({ type: z.string(), content: z.record(z.string(), z.unknown()) });
+
+interface Dependencies extends OwnDevice {
+  log: Log;
+  /** Runs inside a transaction. */
+  handle?: (event: Unreadable) => void;
+}
 
 /** A way for keys to reach the bot that may turn out not to work. */
 export interface KeyDelivery {
@@ -33,12 +43,14 @@ export class Encryption {
   readonly #network = new Queue();
   readonly #identity: Identity;
   readonly #roomKeys: RoomKeys;
+  /** Most syncs only repeat the key counts, and each update costs the engine a commit. Once a minute is enough. */
+  readonly #lastCounts = new LRUCache<string, true>({ max: 1, ttl: MINUTE });
   #standing: Standing | undefined;
   #delivery: KeyDelivery | undefined;
   #flushIsQueued = false;
 
   private constructor(
-    private readonly own: OwnDevice & { log: Log },
+    private readonly own: Dependencies,
     private readonly engine: Engine,
   ) {
     this.#identity = new Identity(own, engine);
@@ -46,7 +58,7 @@ export class Encryption {
   }
 
   /** Needs no network. */
-  static async open(own: OwnDevice & { log: Log }): Promise<Encryption> {
+  static async open(own: Dependencies): Promise<Encryption> {
     adoptDevice(own.db, own.userId, own.deviceId);
     return new Encryption(own, await Engine.open(own.db, own.userId, own.deviceId, own.request));
   }
@@ -54,6 +66,7 @@ export class Encryption {
   /** Uploads the device's keys and cross-signs it. For the start, and after each new login. */
   async publish(): Promise<void> {
     this.#standing = await this.#network.run(() => this.#identity.publish());
+    this.#lastCounts.clear();
     const problem = PROBLEMS[this.#standing];
     if (problem) this.own.log.warn(problem);
   }
@@ -79,16 +92,16 @@ export class Encryption {
 
   /** Never waits for the network. Call it before the cursor moves, which makes the homeserver forget these keys. */
   async receive(update: KeyUpdate): Promise<void> {
-    if (this.#standing === "foreign") return;
+    const counts = JSON.stringify([update.oneTimeKeys, update.unusedFallbackKeys]);
+    const isRepeat = update.toDevice.length + update.changed.length === 0 && this.#lastCounts.has(counts);
+    if (isRepeat || this.#standing === "foreign") return;
     this.#roomKeys.devicesChanged(update.changed);
     // Anyone can send the rest, such as verification requests, which the engine would keep in memory.
     const toDevice = update.toDevice.filter(({ type }) => type === "m.room.encrypted");
     await this.engine.receive({ ...update, toDevice });
-    if (toDevice.length > 0)
-      wakeParkedEvents(
-        this.own.db,
-        toDevice.map(({ sender }) => sender),
-      );
+    for (const sender of new Set(toDevice.map((event) => event.sender)))
+      wakeParkedEvents(this.own.db, sender);
+    this.#lastCounts.set(counts, true);
     this.#flushSoon();
   }
 
@@ -119,9 +132,9 @@ export class Encryption {
     const obstacle = this.#obstacle();
     if (obstacle) throw new Refusal("unavailable", obstacle);
     return this.#network.run(async () => {
-      await this.#roomKeys.share(room);
+      if (!(await this.#roomKeys.share(room))) this.#reportUnreadable(room.id);
       const encrypted = await this.engine.step((machine) =>
-        machine.encryptRoomEvent(new EngineRoomId(room.id), type, JSON.stringify(content, wellFormed)),
+        machine.encryptRoomEvent(new EngineRoomId(room.id), type, JSON.stringify(content)),
       );
       return { ...JSON.parse(encrypted), ...relationOf(content) };
     });
@@ -147,6 +160,15 @@ export class Encryption {
     return this.#standing === "foreign" ? PROBLEMS.foreign : this.#delivery?.problem();
   }
 
+  #reportUnreadable(room: RoomId): void {
+    const { db, log, handle } = this.own;
+    db.transaction(() => {
+      if (db.sql("INSERT OR IGNORE INTO unreadable_rooms VALUES (?)").run(room).changes === 0) return;
+      log.warn({ room }, "Nobody in this encrypted room has a device that can read the bot");
+      isolate(this.own, () => handle?.({ kind: "unreadable", room }));
+    });
+  }
+
   /** Before `publish` it would upload keys that might replace another client's. */
   #flushSoon(): void {
     if (this.#flushIsQueued || !this.#standing) return;
@@ -158,8 +180,7 @@ export class Encryption {
         await this.#identity.flush();
       })
       .catch((err: unknown) => {
-        if (!isOutage(err))
-          this.own.log.warn({ err }, "Keys could not be uploaded; the next update tries again");
+        if (!isOutage(err)) this.own.log.warn({ err }, "Keys could not be uploaded; will try again");
       });
   }
 }
@@ -167,9 +188,4 @@ export class Encryption {
 /** The homeserver aggregates by the relation, so it travels outside the ciphertext, and that copy counts. */
 function relationOf(content: object): object {
   return "m.relates_to" in content ? { "m.relates_to": content["m.relates_to"] } : {};
-}
-
-/** Half a surrogate pair, as left by cutting an emoji in two, makes the whole message unreadable to others. */
-function wellFormed(_key: string, value: unknown): unknown {
-  return typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\ufffd") : value;
 }

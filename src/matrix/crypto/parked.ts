@@ -64,8 +64,6 @@ export class ParkedEvents<Event extends Envelope, Note> {
 }
 
 /** A room key is good only for the events of the user who sent it. */
-export function wakeParkedEvents(db: Db, keySenders: string[]): void {
-  db.sql("UPDATE parked_events SET due = 1 WHERE sender IN (SELECT value FROM json_each(?))").run(
-    JSON.stringify(keySenders),
-  );
+export function wakeParkedEvents(db: Db, keySender: string): void {
+  db.sql("UPDATE parked_events SET due = 1 WHERE sender = ?").run(keySender);
 }

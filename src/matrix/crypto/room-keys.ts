@@ -40,7 +40,7 @@ const WITHOUT_DEVICES = { ttl: 10 * SECOND };
 /** Gets a room's current key to every device of its members. */
 export class RoomKeys {
   /** Changes go unreported for the invited, and for an appservice that is down, so device lists also expire. */
-  readonly #upToDate = new LRUCache<string, true>({ max: 50_000, ttl: 5 * MINUTE });
+  readonly #upToDate = new LRUCache<string, { hasDevices: boolean }>({ max: 50_000, ttl: 5 * MINUTE });
 
   constructor(
     private readonly engine: Engine,
@@ -51,26 +51,32 @@ export class RoomKeys {
     for (const user of users) this.#upToDate.delete(user);
   }
 
-  /** The engine starts a new key when the old one is spent, or when someone who has it is no longer a member. */
-  async share({ id, members, settings }: EncryptedRoom): Promise<void> {
-    await this.#learnDevices(members);
+  /**
+   * The engine starts a new key when the old one is spent, or when someone who has it is no longer a member.
+   * Resolves to false if the room has people and none of them has a device to give the key to.
+   */
+  async share({ id, members, settings }: EncryptedRoom): Promise<boolean> {
+    const readers = members.filter((user) => user !== this.bot);
+    await this.#learnDevices(members, readers);
+    const readable =
+      readers.length === 0 || readers.some((user) => this.#upToDate.get(user)?.hasDevices !== false);
     await this.engine.claimSessions(members);
     const requests = await this.engine.step((machine) =>
       machine.shareRoomKey(new EngineRoomId(id), engineUsers(members), engineSettings(settings)),
     );
     for (const request of requests) await this.engine.send(request);
+    return readable;
   }
 
-  async #learnDevices(members: UserId[]): Promise<void> {
+  async #learnDevices(members: UserId[], readers: UserId[]): Promise<void> {
     const users = members.filter((user) => !this.#upToDate.has(user));
     if (users.length === 0) return;
     // Marked first, so that a change reported during the query is not overlooked.
-    for (const user of users) this.#upToDate.set(user, true);
+    for (const user of users) this.#upToDate.set(user, { hasDevices: true });
     try {
       const { device_keys, failures } = queried.parse(await this.engine.queryKeys(users));
       const unknown = new Set(users.filter((user) => Object.keys(device_keys[user] ?? {}).length === 0));
-      for (const user of unknown) this.#upToDate.set(user, true, WITHOUT_DEVICES);
-      const readers = members.filter((user) => user !== this.bot);
+      for (const user of unknown) this.#upToDate.set(user, { hasDevices: false }, WITHOUT_DEVICES);
       const unreachable = readers.filter(
         (user) => unknown.has(user) && user.slice(user.indexOf(":") + 1) in failures,
       );
