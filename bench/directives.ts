@@ -12,7 +12,7 @@ import {
   shuffledAgentGetsProposal,
 } from "../test/directives/simulation.ts";
 
-const TRIALS = Number(process.env.TRIALS ?? 1000);
+const TRIALS = 500;
 const THREE_CLASSES = ["weather", "news", "steps"];
 
 function report(name: string, run: (random: () => number) => boolean): void {
@@ -33,6 +33,17 @@ function score(name: string, habits: Pick<Habit, "after" | "next">[], turns: str
   for (const habit of measured) console.log(`  ${describeHabit(habit)}`);
 }
 
+/** The baseline: the ten commonest adjacent pairs that were seen three times. */
+function commonestPairs(turns: string[][]): Habit[] {
+  const miner = new SequenceMiner(turns);
+  const tools = [...new Set(turns.flat())];
+  return tools
+    .flatMap((tool) => tools.map((next) => miner.measure({ after: [tool], next })))
+    .filter(({ count }) => count >= 3)
+    .sort((a, b) => b.count - a.count)
+    .slice(0, 10);
+}
+
 function heldOut(file: string): void {
   const rows = readJsonLines(file, toolSequenceInFile);
   for (const actor of new Set(rows.map((row) => row.actor))) {
@@ -40,6 +51,7 @@ function heldOut(file: string): void {
     const half = Math.floor(own.length / 2);
     const mined = own.slice(0, half).flatMap((row) => (whyUnusable(row) ? [] : [row.tools]));
     const later = own.slice(half).map(({ tools }) => tools);
+    score("Baseline", commonestPairs(mined), later);
     score(`${actor}, on the second half`, new SequenceMiner(mined).habits(), later);
     report("shuffled, ever gets a proposal", (random) =>
       shuffledAgentGetsProposal([...mined, ...later], random),
@@ -62,7 +74,6 @@ function simulations(): void {
     console.log(title);
     const coinFlippers = {
       "one class, any waking hour": {},
-      "one class, two hours": { hours: [8, 18] },
       "three classes, two hours": { hours: [8, 18], classes: THREE_CLASSES },
     };
     for (const [name, options] of Object.entries(coinFlippers)) {

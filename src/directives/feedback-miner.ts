@@ -8,8 +8,10 @@ import { findTiming, isInside, likes, type Sample } from "./timing.ts";
 
 /** The likelihood ratio that each rule needs, for each class that is looked at. */
 const NEEDED = { timing: 20, refusal: 100, liking: 1000 };
-/** Enough to choose a window over a digest for a class that the gate holds anyway. */
-const NEEDED_WHEN_HELD = 6;
+/** The gate keeps a held class from its bad hours, so evidence on those comes slowly, or no longer at all. */
+const NEEDED_WHEN_HELD = { slow: 12, stalled: 6 };
+/** So many held nudges in a row without a new rating mean that the evidence has stalled. */
+const UNRATED_HOLDS = 3;
 /** A class with fewer ratings cannot reach any of those, so it does not raise the bar for the others. */
 const FEWEST_RATINGS = 8;
 /** So that a long history cannot outvote a change of mind, a rule must also fit this many newest ratings. */
@@ -21,6 +23,15 @@ export interface Finding {
   effect: RuleEffect;
   /** Plain text that continues "You" or "This room". */
   evidence: string;
+}
+
+/** The gate holds back a class for its ratings. */
+export interface Hold {
+  lastAt: number;
+  /** How many held nudges have brought no rating. */
+  unrated: number;
+  /** The person has asked for proposals, so there is no reason to wait for more. */
+  asked: boolean;
 }
 
 type Observation = Rating & Sample;
@@ -45,12 +56,12 @@ export class FeedbackMiner {
     return [...this.#classes.keys()];
   }
 
-  /** The one rule, if any, that a class's ratings call for. `heldAt` is when the gate last held it. */
-  find(actionClass: string, heldAt?: number): Finding | undefined {
+  /** The one rule, if any, that a class's ratings call for. */
+  find(actionClass: string, hold?: Hold): Finding | undefined {
     const history = this.#classes.get(actionClass) ?? [];
     const findings = [
       ...(history.length >= FEWEST_RATINGS ? significant(history, actionClass, this.#tested) : []),
-      ...(heldAt ? forHeld(history, actionClass, localTime(heldAt, this.#zone)) : []),
+      ...(hold ? this.#forHeld(history, actionClass, hold) : []),
     ];
     return findings.find(({ effect }) => this.stillFits(actionClass, effect));
   }
@@ -69,6 +80,22 @@ export class FeedbackMiner {
     if (lately.hits === lately.of) return false;
     if (effect.kind === "mute") return share(likes(recent)) <= 0.2;
     return lately.hits === 0 || share(likes(recent)) <= 1 / 3;
+  }
+
+  /** A held class may never pass the tests. Its rule only makes plain what happens anyway. */
+  #forHeld(history: Observation[], actionClass: string, { lastAt, unrated, asked }: Hold): Finding[] {
+    const stalled = asked || unrated >= UNRATED_HOLDS;
+    const needed = stalled ? NEEDED_WHEN_HELD.stalled : NEEDED_WHEN_HELD.slow * Math.max(1, this.#tested);
+    const findings = byTiming(history, actionClass, needed, localTime(lastAt, this.#zone));
+    // A short run of 👎 also holds a class that is half liked. That passes, unless they want it kept.
+    if (asked || (stalled && share(verdicts(history, RECENT)) <= 0.25)) {
+      const evidence = `${turnedDown(verdicts(history, 2 * CHANGE_OF_MIND), actionClass)}.`;
+      findings.push({ effect: { kind: "digest" }, evidence });
+    }
+    return findings.map((finding) => ({
+      ...finding,
+      evidence: `${finding.evidence} I already hold such nudges back.`,
+    }));
   }
 }
 
@@ -95,21 +122,6 @@ function significant(history: Observation[], actionClass: string, tested: number
     });
   }
   return findings;
-}
-
-/** A held class gets few new ratings, so it would never pass the tests. Its rule only makes plain what happens. */
-function forHeld(history: Observation[], actionClass: string, at: LocalTime): Finding[] {
-  const findings: Finding[] = [
-    ...byTiming(history, actionClass, NEEDED_WHEN_HELD, at),
-    {
-      effect: { kind: "digest" },
-      evidence: `${turnedDown(verdicts(history, 2 * CHANGE_OF_MIND), actionClass)}.`,
-    },
-  ];
-  return findings.map(({ effect, evidence }) => ({
-    effect,
-    evidence: `${evidence} I already hold such nudges back.`,
-  }));
 }
 
 function byTiming(

@@ -6,13 +6,11 @@ import type { Gate } from "../gate/gate.ts";
 import type { Preferences } from "../gate/preferences.ts";
 import type { History } from "../nudges/history.ts";
 import { type Directive, isOpen, type NudgeRule } from "./directive.ts";
-import { FeedbackMiner, type Finding } from "./feedback-miner.ts";
+import { FeedbackMiner, type Finding, type Hold } from "./feedback-miner.ts";
 import type { Proposals } from "./proposals.ts";
 import type { DirectiveStore } from "./store.ts";
 
 const RATINGS_READ = 500;
-/** Unasked, the bot proposes to keep a hold once so many held nudges in a row have brought no new rating. */
-const UNRATED_HOLDS = 3;
 
 interface HeldClass {
   actionClass: string;
@@ -52,7 +50,7 @@ export class FeedbackProposer {
     const ratings = history.ratings(recipient, RATINGS_READ);
     const miner = new FeedbackMiner(ratings, preferences.zone(recipient));
     const known = store.ofRecipient(recipient);
-    const held = this.#held(recipient, ratings, asked ? 0 : UNRATED_HOLDS);
+    const held = this.#held(recipient, ratings, asked);
     const waiting = known.filter(({ status }) => status === "pending").map(({ rule }) => rule.actionClass);
 
     for (const actionClass of new Set([...miner.classes(), ...waiting])) {
@@ -76,15 +74,15 @@ export class FeedbackProposer {
     this.#deps.db.sql("DELETE FROM held_classes WHERE recipient = ?").run(recipient);
   }
 
-  /** When the gate last held each class that it still holds, and has held `minimum` times with no rating since. */
-  #held(recipient: Recipient, ratings: Rating[], minimum: number): Map<string, number> {
+  /** The classes that the gate has held and still would. A rating in a digest starts the count afresh. */
+  #held(recipient: Recipient, ratings: Rating[], asked: boolean): Map<string, Hold> {
     const { db, gate } = this.#deps;
     const rows = db
       .sql<HeldClass>(
         "SELECT action_class AS actionClass, nudges, last_at AS lastAt FROM held_classes WHERE recipient = ?",
       )
       .all(recipient);
-    const held = new Map<string, number>();
+    const held = new Map<string, Hold>();
     for (const { actionClass, nudges, lastAt } of rows) {
       const holds = gate.holds(recipient, actionClass, lastAt);
       const rated = ratings.some(
@@ -97,7 +95,7 @@ export class FeedbackProposer {
           actionClass,
         );
       }
-      if (holds && unrated >= minimum) held.set(actionClass, lastAt);
+      if (holds) held.set(actionClass, { lastAt, unrated, asked });
     }
     return held;
   }
