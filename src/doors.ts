@@ -17,7 +17,7 @@ export interface Doors {
 
 /** Chat and HTTP over the features. `link` is all that they need of the homeserver. */
 export function createDoors(features: Features, link: Pick<Matrix, "status" | "resolve">): Doors {
-  const { db, outbox, rooms, directives } = features;
+  const { db, storage, outbox, rooms, directives } = features;
   const chat = new Chat({ ...features, commands: createCommands({ ...features, link }) });
   const recipients = new Recipients((address, member) => link.resolve(address, member));
   const server = createServer({
@@ -28,7 +28,7 @@ export function createDoors(features: Features, link: Pick<Matrix, "status" | "r
       directivesPrompt: (token, actor) => directives.prompt(token, actor),
     }),
     webhooks: new Webhooks({ ...features, recipients }),
-    health: () => link.status(),
+    health: () => (storage.problem ? { healthy: false, problem: storage.problem } : link.status()),
     readings: () => ({ ...readCounts(db), outboxDepth: outbox.depth(), rooms: rooms.count() }),
   });
   const handle: EventHandler = (event) => {

@@ -1,7 +1,8 @@
 import type { Clock } from "./base/clock.ts";
 import type { Log } from "./base/log.ts";
 import type { Config } from "./config/schema.ts";
-import type { Db } from "./db/db.ts";
+import { type Db, isStorageFailure } from "./db/db.ts";
+import { StorageWatch } from "./db/storage-watch.ts";
 import { Directives } from "./directives/directives.ts";
 import { DirectiveStore } from "./directives/store.ts";
 import { BareAnswers } from "./feedback/bare-answers.ts";
@@ -15,6 +16,7 @@ import type { MatrixEvent } from "./matrix/events.ts";
 import { Outbox } from "./matrix/outbox.ts";
 import { Rooms } from "./matrix/rooms.ts";
 import { Alerts } from "./nudges/alerts.ts";
+import { ClockWatch } from "./nudges/clock-watch.ts";
 import { Delivery } from "./nudges/delivery.ts";
 import { Digests } from "./nudges/digests.ts";
 import { History } from "./nudges/history.ts";
@@ -44,6 +46,7 @@ export class Features {
   readonly config: Config;
   readonly log: Log;
 
+  readonly storage: StorageWatch;
   readonly rooms: Rooms;
   readonly outbox: Outbox;
   readonly store: NudgeStore;
@@ -59,6 +62,7 @@ export class Features {
   readonly delivery: Delivery;
   readonly logbook: Logbook;
   readonly reminders: Reminders;
+  readonly clockWatch: ClockWatch;
   readonly alerts: Alerts;
   readonly waiters: Waiters;
   readonly feedback: Feedback;
@@ -74,6 +78,7 @@ export class Features {
     this.clock = clock;
     this.config = config;
     this.log = log;
+    this.storage = new StorageWatch(this);
     this.rooms = new Rooms({ db, botId: config.matrix.user_id });
     this.outbox = new Outbox(this);
 
@@ -98,6 +103,7 @@ export class Features {
     this.delivery = new Delivery(this);
     this.logbook = new Logbook(this);
     this.reminders = new Reminders({ ...this, submit: (draft) => this.nudges.submit(draft) });
+    this.clockWatch = new ClockWatch(this);
     this.alerts = new Alerts(this);
     this.waiters = new Waiters(this);
 
@@ -132,12 +138,14 @@ export class Features {
 
   /** Does the work whose time has come. Each part has its own transaction, so that one failing stops no other. */
   runDue(): void {
-    if (this.recovery.isPending()) return;
-    const { reminders, routines, release, delivery, alerts, directives, notices } = this;
-    for (const part of [reminders, routines, release, delivery, alerts, directives, notices]) {
+    const { storage, clockWatch, reminders, routines, release, delivery, alerts, directives, notices } = this;
+    const timed = [clockWatch, reminders, routines, release, delivery, alerts, directives, notices];
+    for (const part of [storage, ...(this.recovery.isPending() ? [] : timed)]) {
       try {
         this.db.transaction(() => part.runDue());
       } catch (err) {
+        // The storage watch has logged that once.
+        if (isStorageFailure(err)) continue;
         this.log.error({ err, part: part.constructor.name }, "Timed work failed, and will be tried again");
       }
     }

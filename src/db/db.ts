@@ -12,7 +12,7 @@ interface Queued {
 export class Db {
   readonly #statements = new Map<string, Sqlite.Statement>();
   readonly #atomically: Sqlite.Transaction<(work: () => unknown) => unknown>;
-  readonly #rollbackListeners: (() => void)[] = [];
+  readonly #rollbackListeners: ((cause: unknown) => void)[] = [];
   #afterCommit: (() => void)[] = [];
   #queue: Queued[] = [];
 
@@ -38,7 +38,7 @@ export class Db {
       result = this.#atomically.immediate(work) as Result;
     } catch (error) {
       this.#afterCommit.length = mark;
-      for (const listener of this.#rollbackListeners) listener();
+      for (const listener of this.#rollbackListeners) listener(error);
       throw error;
     }
     if (!this.sqlite.inTransaction) for (const effect of this.#afterCommit.splice(0)) effect();
@@ -60,7 +60,7 @@ export class Db {
   }
 
   /** For caches of rows, which must drop what an undone transaction taught them. */
-  onRollback(listener: () => void): void {
+  onRollback(listener: (cause: unknown) => void): void {
     this.#rollbackListeners.push(listener);
   }
 
@@ -94,6 +94,13 @@ export class Db {
 
 /** The disk failed, not the work: SQLite may have undone the whole transaction, and a retry can succeed. */
 export function isStorageFailure(error: unknown): boolean {
-  const code = error instanceof Error && "code" in error ? String(error.code) : "";
-  return /^SQLITE_(FULL|IOERR|BUSY|NOMEM|CANTOPEN|READONLY|CORRUPT)/.test(code);
+  return /^SQLITE_(FULL|IOERR|BUSY|NOMEM|CANTOPEN|READONLY|CORRUPT)/.test(codeOf(error));
+}
+
+export function isDamage(error: unknown): boolean {
+  return /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error));
+}
+
+function codeOf(error: unknown): string {
+  return error instanceof Error && "code" in error ? String(error.code) : "";
 }

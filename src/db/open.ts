@@ -2,17 +2,20 @@ import { chmodSync, closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { Refusal } from "../base/refusal.ts";
-import { Db } from "./db.ts";
+import { Db, isDamage } from "./db.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
 import { connect } from "./native.ts";
 
 export const DATABASE_FILE = "nudgeloop.db";
+/** 32 MiB. Reading all of a larger file would slow the start; damage in it is reported when it is met. */
+const MAX_PAGES_CHECKED = 8192;
 
 /** Opens or creates a database and brings it up to date. A corrupt or newer one is refused untouched. */
 export function openDatabase(path: string): Db {
   const sqlite = connect(path);
   try {
     const version = readVersion(sqlite, path);
+    requireSound(sqlite, path);
     sqlite.pragma("journal_mode = WAL");
     sqlite.pragma("synchronous = FULL");
     // Erased text must not linger in free pages.
@@ -27,8 +30,17 @@ export function openDatabase(path: string): Db {
     return db;
   } catch (error) {
     sqlite.close();
-    throw error;
+    throw isDamage(error) ? damaged(path) : error;
   }
+}
+
+function damaged(path: string): Refusal {
+  return new Refusal("invalid", `${path} is damaged. Use \`nudgeloop restore\` with a backup.`);
+}
+
+function requireSound(sqlite: Sqlite.Database, path: string): void {
+  const read = (pragma: string): unknown => sqlite.pragma(pragma, { simple: true });
+  if (Number(read("page_count")) <= MAX_PAGES_CHECKED && read("quick_check(1)") !== "ok") throw damaged(path);
 }
 
 export function readVersion(sqlite: Sqlite.Database, path: string): number {
@@ -37,11 +49,7 @@ export function readVersion(sqlite: Sqlite.Database, path: string): number {
     version = sqlite.pragma("user_version", { simple: true }) as number;
     sqlite.prepare("SELECT count(*) FROM sqlite_schema").get();
   } catch (error) {
-    if (!(error instanceof Sqlite.SqliteError) || !/CORRUPT|NOTADB/.test(error.code)) throw error;
-    throw new Refusal(
-      "invalid",
-      `${path} is damaged (${error.message}). Use \`nudgeloop restore\` with a backup.`,
-    );
+    throw isDamage(error) ? damaged(path) : error;
   }
   if (version > MIGRATIONS.length) {
     throw new Refusal("invalid", `${path} was written by a newer nudgeloop. Upgrade nudgeloop to open it.`);

@@ -25,6 +25,9 @@ interface Dependencies {
 /** The cache is bounded by the ratings in it, as that is what its memory grows with. */
 const CACHED_RATINGS = 100_000;
 
+/** Days by which a budget may be ahead of today. A move west explains two; more is a clock that ran ahead. */
+const SAME_BUDGET = "BETWEEN 0 AND 2";
+
 const WOULD: Record<Judgement["decision"], string> = {
   send: "go out",
   defer: "wait",
@@ -54,7 +57,9 @@ export class Gate {
       budget: config.gate.daily_budget,
       sentToday: () =>
         db
-          .sql<{ sent: number }>("SELECT sent FROM gate_budgets WHERE recipient = ? AND day >= ?")
+          .sql<{ sent: number }>(
+            `SELECT sent FROM gate_budgets WHERE recipient = ? AND day - ? ${SAME_BUDGET}`,
+          )
           .get(recipient, localTime(now, zone).day)?.sent ?? 0,
       quietUntil: (at) => preferences.quietUntil(recipient, room, at),
       nextDigest: () => preferences.nextDigest(recipient, room, now),
@@ -81,7 +86,8 @@ export class Gate {
     db.sql("DELETE FROM gate_holds WHERE recipient = ? AND action_class = ?").run(recipient, actionClass);
     db.sql(
       `INSERT INTO gate_budgets VALUES (?, ?, 1)
-       ON CONFLICT DO UPDATE SET sent = iif(excluded.day > day, 1, sent + 1), day = max(day, excluded.day)`,
+       ON CONFLICT DO UPDATE SET sent = iif(day - excluded.day ${SAME_BUDGET}, sent + 1, 1),
+         day = iif(day - excluded.day ${SAME_BUDGET}, day, excluded.day)`,
     ).run(recipient, localTime(now, preferences.zone(recipient, room)).day);
   }
 

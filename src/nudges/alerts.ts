@@ -48,11 +48,13 @@ type Change = "new" | "repeat" | "resolved" | "none";
 
 function changeOf(alert: Alert, known: Known | undefined, reminds: boolean, now: number): Change {
   if (!known) return "new";
+  // A distance, so that a clock set back cannot silence an alert.
+  const since = (time: number): number => Math.abs(now - time);
   if (known.resolved_at !== null)
-    return !alert.resolved && now - known.resolved_at > LATE_COPY ? "new" : "none";
+    return !alert.resolved && since(known.resolved_at) > LATE_COPY ? "new" : "none";
   if (alert.resolved) return "resolved";
   const wanted = alert.urgent || known.dropped;
-  return reminds && wanted && now - known.notified_at >= REPEAT_AFTER ? "repeat" : "none";
+  return reminds && wanted && since(known.notified_at) >= REPEAT_AFTER ? "repeat" : "none";
 }
 
 /** Turns a monitoring system's reports, which repeat themselves, into nudges that do not. */

@@ -35,6 +35,16 @@ export class Release {
     }
   }
 
+  /** Deferred nudges are judged again, and held ones wait for the digest that is now next. */
+  replan(): void {
+    const { store, router, clock } = this.parts;
+    const now = clock();
+    for (const nudge of store.heldPast(now)) {
+      const due_at = nudge.state === "held" ? router.toDigest(nudge, nudge.reason).due_at : now;
+      store.update(nudge, { due_at });
+    }
+  }
+
   /** A person and their DM are one place. */
   #byPlace(recipient: Recipient, nudges: Waiting[]): Map<Recipient, Waiting[]> {
     const dm = isUserId(recipient) ? this.parts.rooms.dmOf(recipient) : undefined;

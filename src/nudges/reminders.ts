@@ -105,6 +105,18 @@ export class Reminders {
     }
   }
 
+  /** One that is due further off than its repeat after next can only have been planned by a clock that ran ahead. */
+  replan(): void {
+    const { db, clock } = this.#deps;
+    const now = clock();
+    for (const reminder of db.sql<Row>(`${SELECT} WHERE due_at > ?`).all(now).map(fromRow)) {
+      const { recurrence, at } = reminder;
+      if (!recurrence) continue;
+      const next = (after: number): number => nextOccurrence(recurrence, after, this.#zone(reminder), at);
+      if (at > next(next(now))) this.#reschedule(reminder, recurrence, now);
+    }
+  }
+
   runDue(): void {
     const { db, clock, submit } = this.#deps;
     const now = clock();

@@ -91,6 +91,11 @@ export class NudgeStore {
     };
   }
 
+  /** Those that the gate holds until after `time`. */
+  heldPast(time: number): Waiting[] {
+    return this.#db.sql<Waiting>("SELECT * FROM nudges WHERE due_at > ? AND state <> 'scheduled'").all(time);
+  }
+
   /** Makes a recipient's digest due, and says how many nudges are in it. */
   hurryDigest(recipient: Recipient, now: number): number {
     return this.#db
