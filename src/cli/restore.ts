@@ -13,13 +13,16 @@ export const restoreCommand = subcommand(
     const { restore } = await import("../transfer/backup/restore.ts");
 
     const shared = sharedOptions(command);
-    print(shared, await restore(file, loadConfig(shared.config), Date.now), describe);
+    const config = loadConfig(shared.config);
+    const restored = await restore(file, config, Date.now);
+    print(shared, restored, () => describe(restored, config.matrix.access_token !== undefined));
   });
 
-function describe({ taken_at, nudges, kept_as }: Restored): string {
+function describe({ taken_at, nudges, kept_as }: Restored, hasFixedDevice: boolean): string {
   return [
     `Restored ${count(nudges, "nudge")} as of ${taken_at}.`,
     kept_as && `The database that was here is now ${kept_as}. Delete it once all is well.`,
+    hasFixedDevice && "Give the bot the access token of a new login, or it may not read encrypted answers.",
     "Start the bot. It reads its rooms first, so that it sends nothing twice.",
     "Commands given after the backup, such as !remind and !forget, must be given again.",
   ]

@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { Refusal } from "../base/refusal.ts";
-import { Db } from "../db/db.ts";
+import { Db, isDamage } from "../db/db.ts";
 import { MIGRATIONS } from "../db/migrations/index.ts";
+import { connect } from "../db/native.ts";
 import { DATABASE_FILE } from "../db/open.ts";
 
 export interface Snapshot {
@@ -18,39 +19,51 @@ export function databaseIn(folder: string): string {
   if (existsSync(path)) return path;
   throw new Refusal(
     "not_found",
-    `There is no database in ${folder} yet. Check data_dir in the configuration.`,
+    `This user finds no database in ${folder}. Check data_dir, and run nudgeloop as that folder's owner.`,
   );
 }
 
-/** Reads one of our databases without changing it or holding up a bot that writes to it. */
+/** Reads a database or a backup without changing it, or holding up a bot that writes to it. */
 export async function reading<Result>(
   path: string,
   read: (snapshot: Snapshot) => Result | Promise<Result>,
 ): Promise<Result> {
-  let sqlite: Sqlite.Database | undefined;
+  const snapshot = open(path);
   try {
-    sqlite = new Sqlite(path, { readonly: true });
-    const version = sqlite.pragma("user_version", { simple: true }) as number;
-    if (version < 1 || !sqlite.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'matrix_session'").get()) {
-      throw notOurs(path);
-    }
-    if (version > MIGRATIONS.length) {
-      throw new Refusal("invalid", `${path} was written by a newer nudgeloop. Upgrade nudgeloop to read it.`);
-    }
-    return await read({ db: new Db(sqlite), isOlder: version < MIGRATIONS.length });
+    return await read(snapshot);
   } catch (error) {
-    if (!(error instanceof Sqlite.SqliteError)) throw error;
-    if (error.code === "SQLITE_NOTADB") throw notOurs(path);
-    throw error.code.startsWith("SQLITE_CORRUPT") ? damaged(path, error.message) : error;
+    throw isDamage(error) ? damaged(path) : error;
   } finally {
-    sqlite?.close();
+    snapshot.db.close();
   }
 }
 
 /** Checks every page, and every index against its table. */
 export function verify(db: Db, name: string): void {
-  const verdict = String(db.sqlite.pragma("integrity_check(1)", { simple: true }));
-  if (verdict !== "ok") throw damaged(name, verdict.split("\n").at(-1));
+  if (db.sqlite.pragma("integrity_check(1)", { simple: true }) !== "ok") throw damaged(name);
+}
+
+function open(path: string): Snapshot {
+  let sqlite: Sqlite.Database | undefined;
+  try {
+    sqlite = connect(path, { readonly: true });
+    const version = sqlite.pragma("user_version", { simple: true }) as number;
+    if (!sqlite.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'matrix_session'").get())
+      throw notOurs(path);
+    if (version > MIGRATIONS.length) {
+      throw new Refusal("invalid", `${path} was written by a newer nudgeloop. Upgrade nudgeloop to read it.`);
+    }
+    return { db: new Db(sqlite), isOlder: version < MIGRATIONS.length };
+  } catch (error) {
+    sqlite?.close();
+    if (!(error instanceof Sqlite.SqliteError)) throw error;
+    if (error.code === "SQLITE_NOTADB") throw notOurs(path);
+    if (isDamage(error)) throw damaged(path);
+    throw new Refusal(
+      "unavailable",
+      `Cannot read ${path} (${error.message}). Check who owns it and its folder.`,
+    );
+  }
 }
 
 function notOurs(path: string): Refusal {
@@ -60,6 +73,6 @@ function notOurs(path: string): Refusal {
   );
 }
 
-function damaged(path: string, cause: string | undefined): Refusal {
-  return new Refusal("invalid", `${path} is damaged (${cause}). Restore an earlier backup.`);
+function damaged(path: string): Refusal {
+  return new Refusal("invalid", `${path} is damaged. Restore an earlier backup.`);
 }

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
-import Sqlite from "better-sqlite3";
 import type { Clock } from "../../base/clock.ts";
 import { Db } from "../../db/db.ts";
+import { connect } from "../../db/native.ts";
 import { iso } from "../export/format.ts";
 import { type Destination, saveAs } from "../private-file.ts";
 import { databaseIn, reading, verify } from "../snapshot.ts";
@@ -21,7 +21,7 @@ export async function backUp(folder: string, destination: Destination, clock: Cl
   await saveAs(destination, folder, async (draft) => {
     await reading(source, ({ db }) => {
       copyInto(db, draft);
-      const copy = new Db(new Sqlite(draft));
+      const copy = new Db(connect(draft));
       try {
         copy.sqlite.exec("CREATE TABLE backup (taken_at INTEGER NOT NULL) STRICT");
         copy.sql("INSERT INTO backup VALUES (?)").run(takenAt);

@@ -1,7 +1,7 @@
 import type { Clock } from "../../base/clock.ts";
 import { Refusal } from "../../base/refusal.ts";
 import type { Config } from "../../config/schema.ts";
-import type { Db } from "../../db/db.ts";
+import { type Db, isStorageFailure } from "../../db/db.ts";
 import type { DirectiveStore } from "../../directives/store.ts";
 import type { Preferences } from "../../gate/preferences.ts";
 import type { Reminders } from "../../nudges/reminders.ts";
@@ -44,6 +44,9 @@ export function importFile(parts: Parts, path: string, options: ImportOptions = 
     });
   } catch (error) {
     if (error instanceof Refusal) throw new Refusal(error.code, `${error.message}\nNothing was imported.`);
+    if (isStorageFailure(error)) {
+      throw new Refusal("unavailable", `The database could not be written (${error}). Nothing was imported.`);
+    }
     if (error !== UNDO) throw error;
   }
   return summary;
