@@ -3,10 +3,12 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, realpathSync, unlinkSync } from "node:fs";
 import { join, sep } from "node:path";
 
-const { npm_execpath, npm_config_cache, npm_config_global, npm_config_location } = process.env;
+// What npm passes on from a global install would make these local commands global, or is an error in them.
+const { npm_config_global, npm_config_location, npm_config_allow_scripts, ...env } = process.env;
+const isGlobal = npm_config_global === "true" || npm_config_location === "global";
 
 function npm(args, stdio = "inherit") {
-  return execFileSync(process.execPath, [npm_execpath, ...args], { stdio, encoding: "utf8" });
+  return execFileSync(process.execPath, [env.npm_execpath, ...args], { env, stdio, encoding: "utf8" });
 }
 
 /**
@@ -14,18 +16,20 @@ function npm(args, stdio = "inherit") {
  * install's own folder becomes a link to the clone, which npm then deletes. This puts the folder back.
  * `bundleDependencies` in package.json belongs to it: only then does npm wait to unpack the dependencies there.
  */
-function unlinkTemporaryClone() {
-  const clone = realpathSync(".");
-  if (!clone.startsWith(realpathSync(npm_config_cache) + sep)) return;
+function unlinkClone() {
   const installed = join(npm(["root", "--global"], "pipe").trim(), "nudgeloop");
-  if (!existsSync(installed) || realpathSync(installed) !== clone) return;
+  if (!existsSync(installed) || realpathSync(installed) !== realpathSync(".")) return;
   unlinkSync(installed);
   mkdirSync(installed);
 }
 
-if (npm_config_global === "true" || npm_config_location === "global") unlinkTemporaryClone();
+const isTemporaryClone = isGlobal && realpathSync(".").startsWith(realpathSync(env.npm_config_cache) + sep);
+if (isTemporaryClone) unlinkClone();
 
-// `--allow-scripts`, which a global install may carry, is an error in a local one.
-const LOCAL = ["--global=false", "--location=project", "--allow-scripts="];
-if (!existsSync("node_modules/esbuild")) npm(["ci", "--include=dev", "--ignore-scripts", ...LOCAL]);
-npm(["run", "build", ...LOCAL]);
+if (!existsSync("node_modules/esbuild")) {
+  // With scripts, this one would call itself.
+  npm(["install", "--include=dev", "--no-save", "--ignore-scripts"]);
+  // `npm install -g .` links to the checkout, so the bot will run on these modules.
+  if (isGlobal && !isTemporaryClone) npm(["rebuild", "better-sqlite3"]);
+}
+npm(["run", "build"]);
