@@ -57,7 +57,7 @@ function describe({ format, owner, added, completed, unchanged, remarks }: Summa
   return [
     `${dryRun ? "Would import" : "Imported"} ${added} from ${ORIGINS[format]}.`,
     !added.isEmpty && owner.token && `They belong to ${agent}token ${owner.token}.`,
-    !completed.isEmpty && `Completed with an outcome or a person: ${completed}.`,
+    !completed.isEmpty && `Brought up to date: ${completed}.`,
     !unchanged.isEmpty && `Here already: ${unchanged}.`,
     ...(Object.entries(remarks) as [keyof typeof REMARKS, number][]).map(
       ([about, amount]) => `- ${REMARKS[about]}: ${amount.toLocaleString("en")}`,

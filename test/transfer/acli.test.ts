@@ -44,6 +44,16 @@ test("a pending proposal interrupts nobody, and an admin can accept it", () => {
   expect(promptOf(world, "home", "acli")).toContain("2. 在执行 search");
 });
 
+test("a later copy of the file brings the decision on a proposal", () => {
+  const world = new World();
+  const fileWith = (status) =>
+    fileOf({ proposed_directives: [{ directive: "Be brief", status, created_at: world.now }] });
+  importInto(world, fileWith("pending"));
+  expect(importInto(world, fileWith("accepted")).completed).toEqual({ directive: 1 });
+  importInto(world, fileWith("rejected"));
+  expect(world.features.rules.all()).toMatchObject([{ status: "accepted" }]);
+});
+
 test("a second run changes nothing", () => {
   const world = new World();
   importInto(world, FILE);
@@ -75,7 +85,7 @@ test("a bad proposal is named, and the sequences before it are not imported", ()
   const world = new World();
   const proposed_directives = [{ directive: "Be brief", status: "maybe", created_at: world.now }];
   const file = fileOf({ sequences: turns(world.now, 2, ["a", "b"]), proposed_directives });
-  expect(() => importInto(world, file)).toThrow(/proposed directive 1: status: .*\nNothing was imported/);
+  expect(() => importInto(world, file)).toThrow(/Nothing was imported. .*proposed directive 1: status: /);
   expect(world.features.directives.sequences.agents()).toEqual([]);
 });
 

@@ -122,7 +122,7 @@ test("what came due between export and import is not sent, and a repeating remin
   expect(sentIn(to, 7).match(/Bins out|call Ben|water the plants/g)).toEqual(["water the plants"]);
 });
 
-test("with --history-only nothing is ever sent", async () => {
+test("with --history-only no reminder, routine or waiting nudge is sent", async () => {
   const { to } = await moved({ historyOnly: true });
   expect(sentIn(to, 8)).toBe("");
 });

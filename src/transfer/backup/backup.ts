@@ -23,7 +23,9 @@ export async function backUp(folder: string, destination: Destination, clock: Cl
       copyInto(db, draft);
       const copy = new Db(connect(draft));
       try {
-        copy.sqlite.exec("CREATE TABLE backup (taken_at INTEGER NOT NULL) STRICT");
+        copy.sqlite.exec(
+          "DROP TABLE IF EXISTS backup; CREATE TABLE backup (taken_at INTEGER NOT NULL) STRICT",
+        );
         copy.sql("INSERT INTO backup VALUES (?)").run(takenAt);
         verify(copy, source);
         nudges = countNudges(copy);

@@ -13,6 +13,7 @@ import { SettingImporter } from "./settings.ts";
 import { Summary } from "./summary.ts";
 
 const PROGRESS_EVERY = 10_000;
+const CACHE_KIBIBYTES = 64 * 1024;
 
 export interface ImportOptions extends Ownership {
   /** Leaves out all that would send a message later. */
@@ -37,15 +38,18 @@ const UNDO = Symbol("undo");
 /** All of the file or nothing. A second import of it changes nothing. */
 export function importFile(parts: Parts, path: string, options: ImportOptions = {}): Summary {
   const summary = new Summary();
+  // Each insert touches a dozen indexes. By default, those pages and their undo log would pass through files.
+  parts.db.sqlite.pragma(`cache_size = -${CACHE_KIBIBYTES}`);
+  parts.db.sqlite.pragma("temp_store = MEMORY");
   try {
     parts.db.transaction(() => {
       withoutCounting(parts.db, () => importItems(parts, path, options, summary));
       if (options.dryRun) throw UNDO;
     });
   } catch (error) {
-    if (error instanceof Refusal) throw new Refusal(error.code, `${error.message}\nNothing was imported.`);
+    if (error instanceof Refusal) throw new Refusal(error.code, `Nothing was imported. ${error.message}`);
     if (isStorageFailure(error)) {
-      throw new Refusal("unavailable", `The database could not be written (${error}). Nothing was imported.`);
+      throw new Refusal("unavailable", `Nothing was imported. The database could not be written (${error}).`);
     }
     if (error !== UNDO) throw error;
   }

@@ -11,7 +11,7 @@ import type { Summary } from "./summary.ts";
 
 export type Setting = Exclude<Item, { nudgeloop: "nudge" | "sequence" }>;
 
-/** Whether an item was added or was here already, or undefined if a remark says why it was left out. */
+/** Whether an item was added or was here already, or undefined if the summary has been told something else. */
 type Added = boolean | undefined;
 
 interface Parts {
@@ -55,7 +55,15 @@ export class SettingImporter {
   #directive({ id, status, evidence, changes, rule: exported }: ItemOf<"directive">): Added {
     const { rules, summary } = this.parts;
     const rule = importedRule(exported);
-    if (rules.sameAs(rule)) return false;
+    const known = rules.sameAs(rule);
+    const decision = changes.findLast((change) => change.status === status);
+    const isDecided = rule.kind !== "nudge" && (status === "accepted" || status === "rejected");
+    if (known?.status === "pending" && isDecided && decision) {
+      rules.change(known, decision);
+      summary.completed.add("directive");
+      return undefined;
+    }
+    if (known) return false;
     const inForce = rule.kind === "nudge" ? rules.rulesFor(rule.recipient, undefined, rule.actionClass) : [];
     if (status === "accepted" && inForce.length > 0) {
       summary.remark("overruled");

@@ -18,7 +18,7 @@ export const REMARKS = {
 
 export class Summary {
   readonly added = new Tally();
-  /** They were here already, and the file knew their outcome or their person. */
+  /** They were here already, and the file knew their outcome, their person or the decision on them. */
   readonly completed = new Tally();
   readonly unchanged = new Tally();
   readonly remarks: Partial<Record<keyof typeof REMARKS, number>> = {};
