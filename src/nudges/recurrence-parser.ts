@@ -70,12 +70,17 @@ export function meansAfternoon(hour: string): boolean {
   return /^[1-6]$/.test(hour);
 }
 
+/** Someone who writes 12, or 1 to 4, of the night means the time after midnight. */
+export function smallHours(minute: TimeOfDay): TimeOfDay | undefined {
+  return minute % NOON < 5 * 60 ? minute % NOON : undefined;
+}
+
 function readTime(time: string | undefined, part: string | undefined): TimeOfDay | undefined {
   if (time === undefined) return DAY_PARTS[part ?? ""] ?? DEFAULT_TIME;
   const minute = parseTimeOfDay(time);
-  if (minute === undefined || minute >= NOON || /m$|^0/.test(time) || part === "morning") return minute;
-  if (part === "night") return minute < 5 * 60 ? minute : minute + NOON;
-  return part || meansAfternoon(time) ? minute + NOON : minute;
+  if (minute === undefined || /m$|^0|^1[3-9]|^2\d/.test(time) || part === "morning") return minute;
+  if (part === "night") return smallHours(minute) ?? (minute % NOON) + NOON;
+  return part || meansAfternoon(time) ? (minute % NOON) + NOON : minute;
 }
 
 function readDays(words: string[], minute: TimeOfDay): Recurrence | undefined {

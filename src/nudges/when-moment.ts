@@ -4,7 +4,7 @@ import { DAY, MINUTE } from "../base/clock.ts";
 import { instantOf, localTime, nextTimeOfDay, type TimeOfDay } from "../base/local-time.ts";
 import { Refusal } from "../base/refusal.ts";
 import { firstOccurrence } from "./recurrence.ts";
-import { DAY_PARTS, DEFAULT_TIME, meansAfternoon, parseRecurrence } from "./recurrence-parser.ts";
+import { DAY_PARTS, DEFAULT_TIME, meansAfternoon, parseRecurrence, smallHours } from "./recurrence-parser.ts";
 
 /** Spellings that chrono does not know, or takes for something else. */
 const RESPELLINGS: [RegExp, string][] = [
@@ -62,6 +62,9 @@ function timeOfDay(start: ParsedComponents, text: string): TimeOfDay | undefined
     if (part) return DAY_PARTS[part];
     return text.startsWith("in ") ? minute : undefined;
   }
+  // The night goes on into the next day.
+  const late = part === "night" && !/pm|1[3-6]:/.test(text) ? smallHours(minute) : undefined;
+  if (late !== undefined) return late + DAY / MINUTE;
   const bareHour = /\bat (\d)(?= |$)(?! [ap]m)/.exec(text)?.[1] ?? "";
   return !part && meansAfternoon(bareHour) && minute < 12 * 60 ? minute + 12 * 60 : minute;
 }
