@@ -57,6 +57,7 @@ export class Feedback {
       const target = event.kind === "message" ? targetOf(event) : event.target;
       if (!target || !related.has(target)) continue;
       related.add(event.id);
+      this.#unclaimed.delete(event.id);
       this.#apply(event);
     }
   }

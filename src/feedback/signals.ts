@@ -76,7 +76,8 @@ export class Signals {
       response_kind: response?.kind ?? null,
       responded_at: response?.at ?? null,
       reply_text: reply ?? null,
-      settled_at: outcome === "pending" ? null : now,
+      // Its text is erased by this date, which more talk must not put off.
+      ...(outcome !== nudge.outcome && { settled_at: outcome === "pending" ? null : now }),
     });
     if (nudge.shown_at === null) store.update(nudge, { shown_at: now });
     if (nudge.state === "erased" && reply)

@@ -12,6 +12,8 @@ import type { NudgeStore } from "./store.ts";
 /** A longer digest goes out in parts, each one event, so that a reply to any part finds its items. */
 const PART_BYTES = 10_000;
 const PART_ITEMS = 40;
+/** A heading, list, code block, quote or table, which is one only at the start of a line. */
+const OPENS_BLOCK = /^((#{1,6}|[-+*]|\d+[.)]) |```|~~~|[>|])/;
 
 interface Parts {
   db: Db;
@@ -86,9 +88,10 @@ function listOf(items: Waiting[], zone: string, now: number): string {
     .map((nudge, index) => {
       const first = nudge.action_class !== items[index - 1]?.action_class;
       const marker = `${index + 1}. `;
+      const text = OPENS_BLOCK.test(nudge.text) ? `\n\n${nudge.text}` : ` · ${nudge.text}`;
       // Indented, whatever Markdown a nudge leaves open ends with its item.
-      const text = nudge.text.replace(/\r\n?|\n/g, `\n${" ".repeat(marker.length)}`);
-      const item = `${marker}${timeOf(meantFor(nudge), zone, now)} · ${text}`;
+      const indented = text.replace(/\r\n?|\n/g, `\n${" ".repeat(marker.length)}`);
+      const item = `${marker}${timeOf(meantFor(nudge), zone, now)}${indented}`;
       return first ? `\n**${escapeMarkdown(nudge.action_class)}**\n\n${item}` : item;
     })
     .join("\n")

@@ -237,6 +237,15 @@ describe("another program's message", () => {
     expect(await log({ room_id: room, event_id: message.id })).toMatchObject({ outcome: "accepted" });
   });
 
+  it("does not get a removed answer back when it is logged again", async () => {
+    const room = world.room(ANA, CAI);
+    const message = world.say(room, CAI, "You have mail");
+    const reaction = world.react(message, ANA, "👍");
+    await log({ room_id: room, event_id: message.id });
+    world.redact(reaction);
+    expect(await log({ room_id: room, event_id: message.id })).toMatchObject({ outcome: "pending" });
+  });
+
   it.each([
     [{}, /send_nudge/],
     [{ room_id: "!elsewhere", event_id: "$there" }, /not in that room/],

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { beforeEach, describe, expect, it } from "vitest";
 import { DAY, HOUR, MINUTE } from "../../src/base/clock.ts";
+import { render } from "../../src/matrix/wire/render.ts";
 import { ADMIN, ANA, BEN, World } from "../support/world.ts";
 
 let world;
@@ -57,6 +58,15 @@ describe("a nudge", () => {
     world.pass(DAY);
     expect(await world.read(nudge)).toMatchObject({ outcome: "accepted", text: null, reply_text: null });
     expect(world.db.sqlite.serialize().includes("zanzibar")).toBe(false);
+  });
+
+  it("is not kept longer by talk in its thread", async () => {
+    const nudge = await world.nudge({ to: world.room(ANA, BEN) });
+    world.react(nudge, ANA, "👍");
+    world.pass(20 * DAY);
+    world.reply(nudge, BEN, "still raining");
+    world.pass(10 * DAY);
+    expect(await world.read(nudge)).toMatchObject({ text: null, reply_text: null });
   });
 
   it("follows its room through an upgrade", async () => {
@@ -152,6 +162,12 @@ describe("a digest", () => {
       [ANA, ["private"]],
       [room, ["shared"]],
     ]);
+  });
+
+  it("keeps a nudge's opening code block or list intact, and inside its item", async () => {
+    for (const text of ["```\n*a*\n```", "- b\n- c", "~~~\nunclosed", "last"]) await world.post({ text });
+    const html = render(world.pass(9 * HOUR)[0].markdown).formatted_body.replaceAll("\n", "");
+    expect(html).toMatch(/<code>\*a\*<\/code>.*<ul><li>b<\/li><li>c<\/li><\/ul>.*<li><p>09:00 · last/);
   });
 
   it("that is long comes in parts, each of which can be rated", async () => {
