@@ -76,16 +76,16 @@ function follow(rule: GateRule, candidate: Candidate, situation: Situation): Jud
   const { effect, description, id: ruleId } = rule;
   const cause = `The rule “${description}” covers it`;
   if (effect.kind === "always") return { ...send(`${cause}. ${undo(rule)}`), ruleId };
-  if (effect.kind !== "window") {
+  const digest = (why: string): Judgement => {
     const late = expiresBy(candidate, situation.nextDigest()) ? ", though it expires before then" : "";
-    return {
-      decision: "digest",
-      reason: `${cause}, so ${toDigest(situation)}${late}. ${undo(rule)}`,
-      ruleId,
-    };
-  }
-  const { start } = currentOrNext(effect, situation.now, situation.zone);
+    return { decision: "digest", reason: `${why}, so ${toDigest(situation)}${late}. ${undo(rule)}`, ruleId };
+  };
+  if (effect.kind !== "window") return digest(cause);
+  const { start, end } = currentOrNext(effect, situation.now, situation.zone);
   if (start <= situation.now) return undefined;
+  // The rule and the quiet hours would pass it back and forth for ever.
+  if ((situation.quietUntil(start) ?? start) >= end)
+    return digest(`${cause}, and its hours are all quiet hours`);
   return { ...wait(candidate, situation, start, cause, undo(rule)), ruleId };
 }
 

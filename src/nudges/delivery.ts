@@ -72,7 +72,7 @@ export class Delivery {
   }
 
   #delivered({ ref, room, id }: Delivered): void {
-    const { store, digests, outbox, clock } = this.parts;
+    const { store, digests, outbox, rooms, clock } = this.parts;
     const nudges = this.#carriedBy(ref);
     const digest = nudges[0]?.digest;
     if (digest) digests.delivered(digest, room, id);
@@ -80,7 +80,7 @@ export class Delivery {
       const message = digest ? {} : { event_id: id, sent_at: clock(), shown_at: clock() };
       const changes = { room_id: room, ...message, ...this.arrival(nudge, room) };
       store.update(nudge, changes);
-      const edit = nudge.stale && nudge.text && editOf({ ...nudge, ...changes }, nudge.text);
+      const edit = nudge.stale && nudge.text && editOf(rooms, { ...nudge, ...changes }, nudge.text);
       if (edit) outbox.enqueue(edit);
     }
   }

@@ -1,7 +1,7 @@
-import { isRoomId, type Recipient, type RoomId, type UserId } from "../base/ids.ts";
+import { isRoomId, isUserId, type Recipient, type RoomId, type UserId } from "../base/ids.ts";
 import { Refusal } from "../base/refusal.ts";
 import type { Rooms } from "../matrix/rooms.ts";
-import type { Details, Nudge } from "./nudge.ts";
+import type { Details, Nudge, Waiting } from "./nudge.ts";
 
 type Described = Pick<
   Nudge,
@@ -49,4 +49,14 @@ export function destinationOf(rooms: Rooms, to: Recipient, addressee?: UserId): 
     throw new Refusal("invalid", `for: ${addressee} is not in that room`);
   }
   return { target: room, recipient: addressee ?? rooms.soleMember(room) ?? room, room_id: room };
+}
+
+/** Where a nudge can go by now. One that was a person's as they were alone in its room follows them to their DM. */
+export function placeOf(
+  rooms: Rooms,
+  { target, addressee, recipient }: Pick<Waiting, "target" | "addressee" | "recipient">,
+): Recipient {
+  const stays =
+    addressee || !isRoomId(target) || !isUserId(recipient) || rooms.soleMember(target) === recipient;
+  return stays ? target : recipient;
 }

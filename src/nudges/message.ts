@@ -5,6 +5,7 @@ import { VERDICT_EMOJI } from "../base/outcome.ts";
 import { escapeMarkdown } from "../base/text.ts";
 import { DEFAULT_URGENCY, URGENT } from "../gate/candidate.ts";
 import type { Outgoing } from "../matrix/outgoing.ts";
+import type { Rooms } from "../matrix/rooms.ts";
 import type { Nudge, Waiting } from "./nudge.ts";
 
 const LATE = 5 * MINUTE;
@@ -50,9 +51,12 @@ export function messageOf(nudge: Waiting, zone: string, now: number): Outgoing {
   };
 }
 
-/** The edit that brings a delivered nudge's message up to date. */
-export function editOf(nudge: Nudge, text: string): Outgoing | undefined {
-  if (!nudge.room_id || !nudge.event_id) return undefined;
-  const markdown = markdownOf(nudge, text);
-  return { to: nudge.room_id, priority: "normal", markdown, notify: true, replaces: nudge.event_id };
+/** The edit that brings a delivered nudge up to date, or a new message if others have since come into its DM. */
+export function editOf(rooms: Rooms, nudge: Nudge, text: string): Outgoing | undefined {
+  const { target, room_id, event_id } = nudge;
+  if (!target || !room_id || !event_id) return undefined;
+  const message = { priority: "normal", markdown: markdownOf(nudge, text) } as const;
+  return isUserId(target) && rooms.soleMember(room_id) !== target
+    ? { ...message, to: target, notify: false }
+    : { ...message, to: room_id, notify: true, replaces: event_id };
 }

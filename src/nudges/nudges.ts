@@ -3,7 +3,7 @@ import type { UserId } from "../base/ids.ts";
 import { Refusal } from "../base/refusal.ts";
 import type { Outbox } from "../matrix/outbox.ts";
 import type { Rooms } from "../matrix/rooms.ts";
-import { columnsOf, destinationOf } from "./draft.ts";
+import { columnsOf, destinationOf, placeOf } from "./draft.ts";
 import { editOf, markdownOf, refOf } from "./message.ts";
 import { type Draft, dropped, type Nudge, type Waiting } from "./nudge.ts";
 import type { Routable, Router } from "./router.ts";
@@ -51,28 +51,43 @@ export class Nudges {
 
   /** Replaces a nudge's text wherever it is: held, in the outbox, or in its room. */
   revise(nudge: Nudge, text: string): void {
-    const { store, outbox } = this.parts;
+    const { store, outbox, rooms } = this.parts;
     const onTheWay = nudge.state === "queued" && !outbox.revise(refOf(nudge), markdownOf(nudge, text));
     if (nudge.state !== "erased") store.update(nudge, { text, stale: Number(onTheWay) });
-    const edit = editOf(nudge, text);
+    const edit = editOf(rooms, nudge, text);
     if (edit) outbox.enqueue(edit);
   }
 
-  /** Brings a delivered nudge back for `person`. They asked for it, so it is a reminder. */
+  /** Brings a delivered nudge back for `person`, once, at the time they named last. They asked, so it is a reminder. */
   snooze(nudge: Nudge, person: UserId, until: number): void {
-    if (nudge.text === null || nudge.target === null) {
+    const { store, rooms } = this.parts;
+    const { text, target, recipient, addressee } = nudge;
+    const own = recipient === person;
+    if (!own && recipient !== nudge.room_id) {
+      throw new Refusal("forbidden", "That nudge is someone else's. Try !remind.");
+    }
+    if (text === null || target === null) {
       throw new Refusal("invalid", "I don't have that nudge's text, so I can't bring it back. Try !remind.");
     }
-    if (nudge.recipient === person) this.parts.store.update(nudge, { snoozed: 1, outcome: nudge.outcome });
-    this.submit({
+    // Naming the outcome tells its listeners that this is no longer silence.
+    if (own) store.update(nudge, { snoozed: 1, outcome: nudge.outcome });
+    const draft: Draft = {
       source: "chat:snooze",
+      key: nudge.id,
       kind: "reminder",
-      to: nudge.target,
-      for: nudge.recipient === person ? (nudge.addressee ?? undefined) : person,
-      text: nudge.text,
+      to: own ? placeOf(rooms, { target, addressee, recipient }) : target,
+      for: own ? (addressee ?? undefined) : person,
+      text,
       actionClass: nudge.action_class,
       sendAt: until,
-    });
+    };
+    const earlier = store.byKey(draft.source, nudge.id, draft.to, draft.for);
+    if (earlier?.state === "scheduled") {
+      store.update(earlier, { send_at: until, due_at: until });
+      return;
+    }
+    if (earlier) store.update(earlier, { key: null });
+    this.submit(draft);
   }
 
   /** Drops an undelivered nudge at its recipient's wish, unless it is already on its way. */

@@ -1,8 +1,10 @@
 import type { Clock } from "../base/clock.ts";
 import { isUserId, type Recipient } from "../base/ids.ts";
+import type { Preferences } from "../gate/preferences.ts";
 import type { Rooms } from "../matrix/rooms.ts";
 import type { Digests } from "./digests.ts";
-import { isUrgent } from "./message.ts";
+import { destinationOf, placeOf } from "./draft.ts";
+import { isUrgent, meantFor } from "./message.ts";
 import type { Waiting } from "./nudge.ts";
 import type { Router } from "./router.ts";
 import type { NudgeStore } from "./store.ts";
@@ -15,6 +17,7 @@ interface Parts {
   clock: Clock;
   store: NudgeStore;
   router: Router;
+  preferences: Preferences;
   rooms: Rooms;
   digests: Digests;
 }
@@ -30,32 +33,59 @@ export class Release {
       const recipient = store.nextDueRecipient(now);
       if (!recipient) return;
       const due = store.waitingFor(recipient, now, BATCH);
-      for (const [place, nudges] of this.#byPlace(recipient, due)) this.#release(place, nudges);
+      const ready = due.filter((nudge) => !this.#outwaitQuiet(nudge, now));
+      for (const [place, nudges] of this.#byPlace(ready)) this.#release(place, nudges);
       done += due.length;
     }
   }
 
-  /** Deferred nudges are judged again, and held ones wait for the digest that is now next. */
-  replan(): void {
-    const { store, router, clock } = this.parts;
+  /**
+   * After a person's or a room's hours changed, or else the clock for everyone: deferred nudges are judged
+   * again, and held ones move to the digest that they would have had.
+   */
+  replan(owner?: Recipient): void {
+    const { store, preferences, clock } = this.parts;
     const now = clock();
-    for (const nudge of store.heldPast(now)) {
-      const due_at = nudge.state === "held" ? router.toDigest(nudge, nudge.reason).due_at : now;
-      store.update(nudge, { due_at });
+    for (const nudge of store.heldPast(now, owner)) {
+      const { recipient, room_id, state, expires_at } = nudge;
+      const digest = preferences.nextDigest(recipient, room_id ?? undefined, Math.min(now, meantFor(nudge)));
+      const canWait = state === "held" && (expires_at === null || expires_at > digest);
+      store.update(nudge, { due_at: canWait ? digest : now });
     }
   }
 
+  /** Puts off a digest that is so late that quiet hours have begun. One that was due inside them was asked for. */
+  #outwaitQuiet(nudge: Waiting, now: number): boolean {
+    const { store, preferences } = this.parts;
+    if (nudge.state !== "held") return false;
+    const quietUntil = (at: number): number | undefined =>
+      preferences.quietUntil(nudge.recipient, nudge.room_id ?? undefined, at);
+    const due_at = quietUntil(now);
+    if (!due_at || quietUntil(nudge.due_at ?? now) === due_at) return false;
+    store.update(nudge, { due_at });
+    return true;
+  }
+
   /** A person and their DM are one place. */
-  #byPlace(recipient: Recipient, nudges: Waiting[]): Map<Recipient, Waiting[]> {
-    const dm = isUserId(recipient) ? this.parts.rooms.dmOf(recipient) : undefined;
+  #byPlace(nudges: Waiting[]): Map<Recipient, Waiting[]> {
+    const { rooms } = this.parts;
     const places = new Map<Recipient, Waiting[]>();
-    for (const nudge of nudges) {
-      const place = nudge.target === dm ? recipient : nudge.target;
+    for (const nudge of nudges.map((each) => this.#addressedNow(each))) {
+      const { target, recipient } = nudge;
+      const place = isUserId(recipient) && target === rooms.dmOf(recipient) ? recipient : target;
       const group = places.get(place) ?? [];
       group.push(nudge);
       places.set(place, group);
     }
     return places;
+  }
+
+  /** Its room may have gained or lost people. What a sender scheduled is for those who are there now. */
+  #addressedNow(nudge: Waiting): Waiting {
+    const { rooms } = this.parts;
+    return nudge.state === "scheduled" && nudge.kind !== "reminder" && !nudge.addressee
+      ? { ...nudge, recipient: destinationOf(rooms, nudge.target).recipient }
+      : { ...nudge, target: placeOf(rooms, nudge) };
   }
 
   #release(place: Recipient, due: Waiting[]): void {
@@ -74,7 +104,7 @@ export class Release {
         gathered.push(nudge);
       } else {
         const route = router.decide(nudge);
-        store.update(nudge, route);
+        store.update(nudge, { ...route, recipient: nudge.recipient });
         if (route.state === "queued") router.send(nudge);
       }
     }

@@ -91,9 +91,13 @@ export class NudgeStore {
     };
   }
 
-  /** Those that the gate holds until after `time`. */
-  heldPast(time: number): Waiting[] {
-    return this.#db.sql<Waiting>("SELECT * FROM nudges WHERE due_at > ? AND state <> 'scheduled'").all(time);
+  /** Those that the gate holds until after `time`: for one person or in one room, or else all. */
+  heldPast(time: number, owner?: Recipient): Waiting[] {
+    return this.#db
+      .sql<Waiting>(
+        "SELECT * FROM nudges WHERE due_at > ? AND state <> 'scheduled' AND coalesce(?, recipient) IN (recipient, room_id)",
+      )
+      .all(time, owner ?? null);
   }
 
   /** Makes a recipient's digest due, and says how many nudges are in it. */

@@ -13,7 +13,7 @@ function chat() {
   const submitted = [];
   const reminders = new Reminders({ db, clock, preferences, submit: (draft) => submitted.push(draft) });
   const commands = [quietCommand, remindCommand, timezoneCommand].map((make) =>
-    make({ preferences, reminders, clock }),
+    make({ preferences, reminders, clock, release: { replan() {} } }),
   );
   return {
     preferences,
@@ -75,6 +75,12 @@ describe("!remind", () => {
     expect(say("!remind").markdown).toMatch(/stand up, .* Mon 4 Jan 08:30\n.*tea, on Mon 4 Jan 10:00/);
   });
 
+  test("it says that a new zone does not move a single reminder", () => {
+    const { say } = chat();
+    expect(say("!remind tomorrow 9am tea").markdown).toMatch(/`!timezone`, and set this reminder again/);
+    expect(say("!remind every day 9am tea").markdown).toMatch(/`!timezone`\.$/);
+  });
+
   test("people see and cancel only their own, and a wrong number cancels nothing", () => {
     const { say, after } = chat();
     for (const drink of ["tea", "milk", "juice"]) say(`!remind in 1h ${drink}`);
@@ -115,7 +121,7 @@ describe("!quiet and !timezone", () => {
     },
   );
 
-  test.each(["22:00", "25-7", "7-7", "10-7", "1-2-3", "tonight"])(
+  test.each(["22:00", "25-7", "7-7", "10-7", "10-7am", "11 to 6:30", "1-2-3", "tonight"])(
     "!quiet %s is refused and changes nothing",
     (hours) => {
       const { say } = chat();

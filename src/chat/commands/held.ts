@@ -38,16 +38,23 @@ export function heldCommand(parts: { clock: Clock; store: NudgeStore; preference
       }
       const { first, total } = store.heldFor(recipient, LISTED);
       if (total === 0) return { markdown: "Nothing is being held.", personal };
-      const zone = preferences.zone(recipient);
-      const lines = first.map((nudge) => lineOf(nudge, formatMoment(nudge.due_at ?? now, zone, now)));
+      const lines = first.map((nudge) =>
+        lineOf(nudge, preferences.zone(recipient, nudge.room_id ?? undefined), now),
+      );
       if (total > first.length) lines.push(`- …and ${total - first.length} more`);
       return { markdown: [`**${count(total, "nudge")} held**`, "", ...lines].join("\n"), personal };
     },
   };
 }
 
-function lineOf({ action_class, text, state, reason }: Waiting, due: string): string {
-  const when = state === "held" ? `In the digest of ${due}.` : `Comes ${due}.`;
+function lineOf(
+  { action_class, text, state, reason, due_at, expires_at }: Waiting,
+  zone: string,
+  now: number,
+): string {
+  const at = Math.min(due_at ?? now, expires_at ?? Number.POSITIVE_INFINITY);
+  const fate = at === expires_at ? "Expires" : state === "held" ? "In the digest of" : "Comes";
+  const when = `${fate} ${formatMoment(at, zone, now)}.`;
   const why = state === "scheduled" ? "You snoozed it." : escapeMarkdown(reason);
   return `- **${escapeMarkdown(action_class)}**: ${escapeMarkdown(shorten(text, 120))}\n  ${when} ${why}`;
 }

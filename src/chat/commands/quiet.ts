@@ -3,10 +3,17 @@ import { Refusal } from "../../base/refusal.ts";
 import { escapeMarkdown } from "../../base/text.ts";
 import { type DailySpan, formatSpan } from "../../gate/daily-span.ts";
 import type { Preferences } from "../../gate/preferences.ts";
+import type { Release } from "../../nudges/release.ts";
 import type { Command } from "../command.ts";
 import { readSetting } from "./setting.ts";
 
-export function quietCommand({ preferences }: { preferences: Preferences }): Command {
+export function quietCommand({
+  preferences,
+  release,
+}: {
+  preferences: Preferences;
+  release: Release;
+}): Command {
   return {
     name: "quiet",
     summary: "set the hours in which nudges wait",
@@ -18,7 +25,10 @@ export function quietCommand({ preferences }: { preferences: Preferences }): Com
     ],
     run(call) {
       const { owner, personal, value, off } = readSetting(call);
-      if (value !== "") preferences.setQuietHours(owner, off ? undefined : parseHours(value));
+      if (value !== "") {
+        preferences.setQuietHours(owner, off ? undefined : parseHours(value));
+        release.replan(owner);
+      }
       const hours = preferences.quietHours(owner);
       const [subject, command] = personal ? ["You have", "!quiet"] : ["This room has", "!quiet room"];
       const zone = escapeMarkdown(preferences.zone(owner, call.room));
@@ -46,7 +56,7 @@ function parseHours(text: string): DailySpan {
       "Quiet hours must end at another time than they begin, or nothing would arrive.",
     );
   }
-  if (from > until && /^([1-9]|1[0-2])\D+\d\d?$/.test(times) && !times.includes("m")) {
+  if (from > until && /^([1-9]|1[0-2]) ?(-|to|until|till|and)/.test(times)) {
     throw new Refusal("invalid", "That could be the day or the night. Write it as 22:00-07:00 or 9am-5pm.");
   }
   return { from, until };

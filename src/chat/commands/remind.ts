@@ -30,7 +30,8 @@ export function remindCommand({ reminders, preferences, clock }: Dependencies): 
     }
     const zone = preferences.zone(sender, room);
     const reminder = reminders.add(sender, room, parseReminder(args, at, zone));
-    const hint = preferences.ownZone(sender) ? "" : " Wrong zone? Set yours with `!timezone`.";
+    const again = reminder.recurrence ? "" : ", and set this reminder again";
+    const hint = preferences.ownZone(sender) ? "" : ` Wrong zone? Set yours with \`!timezone\`${again}.`;
     return [
       `I will remind you ${when(reminder)} (${escapeMarkdown(zone)}): ${excerpt(reminder)}`,
       `\`!remind cancel ${reminder.number}\` cancels it.${hint}`,

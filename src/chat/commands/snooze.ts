@@ -44,6 +44,8 @@ export function snoozeCommand({ clock, store, nudges, preferences }: Parts): Com
       nudges.snooze(nudge, sender, until);
       return {
         markdown: `I will bring it back on ${formatMoment(until, zone, clock())} (${escapeMarkdown(zone)}).`,
+        // Their own zone tells where they are.
+        personal: preferences.ownZone(sender) !== undefined,
       };
     },
   };

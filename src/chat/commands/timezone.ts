@@ -4,6 +4,7 @@ import { findTimeZone, formatMoment } from "../../base/local-time.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { escapeMarkdown, shorten } from "../../base/text.ts";
 import type { Preferences } from "../../gate/preferences.ts";
+import type { Release } from "../../nudges/release.ts";
 import type { Reminders } from "../../nudges/reminders.ts";
 import type { Command } from "../command.ts";
 import { readSetting } from "./setting.ts";
@@ -11,10 +12,11 @@ import { readSetting } from "./setting.ts";
 interface Dependencies {
   preferences: Preferences;
   reminders: Reminders;
+  release: Release;
   clock: Clock;
 }
 
-export function timezoneCommand({ preferences, reminders, clock }: Dependencies): Command {
+export function timezoneCommand({ preferences, reminders, release, clock }: Dependencies): Command {
   return {
     name: "timezone",
     summary: "set the time zone of your quiet hours, digest and reminders",
@@ -29,6 +31,7 @@ export function timezoneCommand({ preferences, reminders, clock }: Dependencies)
       if (value !== "") {
         preferences.setZone(owner, off ? undefined : parseZone(value));
         reminders.followZone(owner);
+        release.replan(owner);
       }
       const [zone, now] = [preferences.zone(owner, call.room), clock()];
       const [whose, command] = personal ? ["Your", "!timezone"] : ["This room's", "!timezone room"];

@@ -1,0 +1,132 @@
+import { beforeEach, describe, expect, it } from "vitest";
+import { DAY, HOUR, MINUTE } from "../../src/base/clock.ts";
+import { ANA, BEN, CAI, World } from "../support/world.ts";
+
+let world;
+const inDm = (text, more) => world.ask(world.dm(ANA), ANA, text, more);
+const inHours = (hours) => new Date(world.now + hours * HOUR).toISOString();
+const DIGEST = { markdown: expect.stringContaining("Digest") };
+beforeEach(() => {
+  world = new World();
+  inDm("!directives add digest news");
+});
+
+describe("when settings change", () => {
+  it("!quiet off lets go of what waited", async () => {
+    inDm("!quiet 08:00-20:00");
+    await world.post();
+    inDm("!quiet off");
+    expect(world.pass(0)).toMatchObject([{ markdown: "Rain at five" }]);
+  });
+
+  it("the digest waits for quiet hours that were set after its nudges came, and no longer than they last", async () => {
+    await world.post({ action_class: "news" });
+    inDm("!quiet 17:00-22:00");
+    expect(world.pass(10 * HOUR)).toEqual([]);
+    inDm("!quiet off");
+    expect(world.pass(0)).toMatchObject([DIGEST]);
+  });
+
+  it("the digest moves to a new time zone, and stays one", async () => {
+    await world.post({ action_class: "news" });
+    inDm("!timezone New York");
+    await world.post({ action_class: "news" });
+    expect(world.pass(14 * HOUR - MINUTE)).toEqual([]);
+    expect(world.pass(MINUTE)).toMatchObject([{ markdown: expect.stringContaining("2 nudges") }]);
+  });
+
+  it("a nudge that would expire before the later digest is not lost", async () => {
+    await world.post({ action_class: "news", expires_at: inHours(10) });
+    inDm("!timezone New York");
+    expect(world.pass(0)).toMatchObject([DIGEST]);
+  });
+});
+
+describe("in quiet hours", () => {
+  it("a digest that a downtime made late waits, and one that was asked for does not", async () => {
+    inDm("!quiet 22:00-07:00");
+    await world.post({ action_class: "news" });
+    expect(world.pass(14 * HOUR)).toEqual([]);
+    inDm("!held send");
+    expect(world.pass(MINUTE)).toMatchObject([DIGEST]);
+  });
+
+  it("a rule whose hours are all quiet does not hold a nudge for ever", async () => {
+    inDm("!quiet 22:00-08:00");
+    inDm("!directives add send weather only 06:00-07:30");
+    expect(await world.post()).toMatchObject({ decision: "digest", reason: expect.stringMatching(/quiet/) });
+    expect(world.pass(9 * HOUR)).toMatchObject([DIGEST]);
+  });
+
+  it("!held does not promise a nudge that expires first", async () => {
+    inDm("!quiet 08:00-20:00");
+    await world.post({ expires_at: inHours(1) });
+    expect(inDm("!held")).toContain("Expires Mon 4 Jan 10:00.");
+  });
+});
+
+it("!held tells the time by the same clock as the reason", async () => {
+  const room = world.room(ANA, BEN);
+  world.ask(room, ANA, "!timezone room Helsinki");
+  await world.post({ to: room, for: ANA, action_class: "news" });
+  expect(inDm("!held")).toContain("In the digest of Mon 4 Jan 18:00.");
+});
+
+describe("when a room of one gains a member", () => {
+  let room;
+  beforeEach(() => {
+    room = world.dm(ANA);
+  });
+
+  it("what was held for the person follows them to their DM", async () => {
+    inDm("!quiet 08:00-10:00");
+    await world.post({ to: room });
+    await world.post({ to: room, action_class: "news" });
+    world.join(room, CAI);
+    expect([...world.pass(HOUR), ...world.pass(8 * HOUR)].map(({ to }) => to)).toEqual([ANA, ANA]);
+  });
+
+  it("what a sender scheduled for the room is everyone's to rate", async () => {
+    const nudge = await world.post({ to: room, send_at: inHours(1) });
+    world.join(room, CAI);
+    const [sent] = world.pass(HOUR);
+    world.react(sent, CAI, "👍");
+    expect(await world.read(nudge)).toMatchObject({ room_id: room, recipient: room, outcome: "accepted" });
+  });
+
+  it("a snoozed nudge comes back to the person, and the newcomer cannot fetch it", async () => {
+    const [early, late] = [await world.nudge({ to: room }), await world.nudge({ to: room })];
+    world.reply(early, ANA, "!snooze");
+    world.join(room, CAI);
+    world.reply(late, ANA, "!snooze");
+    expect(world.ask(room, CAI, "!snooze", { replyTo: early.event_id })).toMatch(/someone else's/);
+    expect(world.pass(HOUR).map(({ to }) => to)).toEqual([ANA, ANA]);
+  });
+
+  it("new text for a personal nudge goes to the person", async () => {
+    const { id } = await world.nudge();
+    world.join(room, CAI);
+    world.features.nudges.revise(world.features.store.byId(id), "No rain after all");
+    const [update] = world.deliver();
+    expect([update.to, update.markdown, update.replaces]).toEqual([ANA, "No rain after all", undefined]);
+  });
+});
+
+describe("!snooze", () => {
+  it("twice moves the time, and works again once the nudge is back", async () => {
+    const nudge = await world.nudge();
+    inDm("!snooze 2h", { replyTo: nudge.event_id });
+    inDm("!snooze 3h", { replyTo: nudge.event_id });
+    expect([world.pass(2 * HOUR).length, world.pass(HOUR).length]).toEqual([0, 1]);
+    inDm("!snooze", { replyTo: nudge.event_id });
+    expect(world.pass(DAY)).toHaveLength(1);
+  });
+
+  it("in a shared room brings the room's nudge back for the sender, and keeps their zone private", async () => {
+    const room = world.room(ANA, BEN);
+    inDm("!timezone Lima");
+    world.reply(await world.nudge({ to: room }), ANA, "!snooze");
+    expect(world.deliver().filter(({ markdown }) => markdown.includes("Lima"))).toMatchObject([{ to: ANA }]);
+    expect(world.pass(HOUR)).toMatchObject([{ to: room, mentions: [ANA] }]);
+  });
+});
