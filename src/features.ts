@@ -19,6 +19,7 @@ import { Alerts } from "./nudges/alerts.ts";
 import { ClockWatch } from "./nudges/clock-watch.ts";
 import { Delivery } from "./nudges/delivery.ts";
 import { Digests } from "./nudges/digests.ts";
+import { Forgetting } from "./nudges/forgetting.ts";
 import { History } from "./nudges/history.ts";
 import { Logbook } from "./nudges/logbook.ts";
 import { Notices } from "./nudges/notices.ts";
@@ -70,6 +71,7 @@ export class Features {
   readonly directives: Directives;
   readonly skills: Skills;
   readonly routines: Routines;
+  readonly forgetting: Forgetting;
   readonly recovery: Recovery;
 
   /** Each part names the others that it needs in its constructor's type, and is made after them. */
@@ -122,6 +124,7 @@ export class Features {
 
     this.skills = new Skills(this);
     this.routines = new Routines(this);
+    this.forgetting = new Forgetting(this);
     this.recovery = new Recovery(this);
   }
 
@@ -139,7 +142,17 @@ export class Features {
   /** Does the work whose time has come. Each part has its own transaction, so that one failing stops no other. */
   runDue(): void {
     const { storage, clockWatch, reminders, routines, release, delivery, alerts, directives, notices } = this;
-    const timed = [clockWatch, reminders, routines, release, delivery, alerts, directives, notices];
+    const timed = [
+      clockWatch,
+      reminders,
+      routines,
+      release,
+      delivery,
+      alerts,
+      directives,
+      notices,
+      this.forgetting,
+    ];
     for (const part of [storage, ...(this.recovery.isPending() ? [] : timed)]) {
       try {
         this.db.transaction(() => part.runDue());

@@ -20,6 +20,8 @@ export function openDatabase(path: string): Db {
     sqlite.pragma("synchronous = FULL");
     // Erased text must not linger in free pages.
     sqlite.pragma("secure_delete = ON");
+    // Otherwise each savepoint copies the pages that it changes, text and all, to a file outside the data folder.
+    sqlite.pragma("temp_store = MEMORY");
     const db = new Db(sqlite);
     if (version < MIGRATIONS.length) {
       db.transaction(() => {

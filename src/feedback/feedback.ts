@@ -62,10 +62,10 @@ export class Feedback {
     }
   }
 
-  /** Takes a person's votes out of other people's and rooms' nudges too. */
-  forget(person: UserId): void {
-    this.parts.signals.removeAllBy(person);
+  /** Takes up to `limit` of a person's votes out of other people's and rooms' nudges, and says how many. */
+  forget(person: UserId, limit: number): number {
     this.parts.bareAnswers.forget(person);
+    return this.parts.signals.removeBy(person, limit);
   }
 
   /** Whether the message is a nudge. */

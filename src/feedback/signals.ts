@@ -44,24 +44,27 @@ export class Signals {
 
   /** Removes a reaction, one edit, or a reply with all its edits, and says whether there was one. */
   remove(event: EventId): boolean {
-    return this.#removeWhere("event_id = :value OR edits = :value", event);
+    return this.#removeWhere("event_id = :event OR edits = :event", { event }) > 0;
   }
 
-  removeAllBy(person: UserId): void {
-    this.#removeWhere("sender = :value", person);
+  removeBy(person: UserId, limit: number): number {
+    return this.#removeWhere(
+      "(nudge, event_id) IN (SELECT nudge, event_id FROM signals WHERE sender = :person LIMIT :limit)",
+      { person, limit },
+    );
   }
 
-  #removeWhere(condition: string, value: string): boolean {
+  #removeWhere(condition: string, parameters: object): number {
     const { db } = this.parts;
     const touched = db
       .sql<number>(`DELETE FROM signals WHERE ${condition} RETURNING nudge`)
       .pluck()
-      .all({ value });
+      .all(parameters);
     for (const seq of new Set(touched)) {
       const nudge = db.sql<Subject>(`SELECT ${SUBJECT} FROM nudges WHERE seq = ?`).get(seq);
       if (nudge) this.#derive(nudge);
     }
-    return touched.length > 0;
+    return touched.length;
   }
 
   #derive(nudge: Subject): void {

@@ -46,10 +46,11 @@ export class Stats {
       )
       .all(filter)
       .map((totals) => {
-        const counts = this.#window(
-          `${indexFor(filter)} WHERE ${conditionOf({ ...filter, actionClass: totals.action_class })}`,
-          { ...filter, actionClass: totals.action_class, limit: Math.min(WINDOW, totals.total_settled) },
-        );
+        const counts = this.#window(withinClass(filter), {
+          ...filter,
+          actionClass: totals.action_class,
+          limit: Math.min(WINDOW, totals.total_settled),
+        });
         return { ...totals, ...counts, accept_prob: (counts.accepted + 1) / (settledIn(counts) + 2) };
       });
   }
@@ -69,7 +70,7 @@ export class Stats {
     return this.#db
       .sql<Omit<Rating, "fromDigest"> & { digest: number | null }>(
         `SELECT shown_at AS at, action_class AS actionClass, outcome, digest
-         FROM nudges ${indexFor(filter)} WHERE ${conditionOf(filter)} AND ${SETTLED}
+         FROM nudges ${withinClass(filter)} AND ${SETTLED}
          ORDER BY shown_at DESC LIMIT :limit`,
       )
       .all({ ...filter, limit })
@@ -104,7 +105,12 @@ function conditionOf(filter: Filter, addressedToRoom = "target = room_id"): stri
   return conditions.filter(Boolean).join(" AND ") || "TRUE";
 }
 
-/** The narrowest index that is in time order within a class. The planner has no figures to choose by. */
-function indexFor({ recipient, room, source }: Filter): string {
-  return `INDEXED BY shown_by_${(recipient && "recipient") || (room && "room") || (source && "source") || "class"}`;
+/** Through the narrowest index that is in time order within a class. The planner has no figures to choose by. */
+function withinClass(filter: Filter): string {
+  const where = `WHERE action_class = :actionClass AND ${conditionOf(filter)}`;
+  if (filter.recipient) return `INDEXED BY shown_by_recipient ${where}`;
+  if (filter.room) return `INDEXED BY shown_by_room ${where}`;
+  if (filter.source) return `INDEXED BY settled_by_source ${where}`;
+  // SQLite leaves each source as soon as its nudges are too old for the limit.
+  return `INDEXED BY settled_by_source ${where} AND source IN (SELECT source FROM totals WHERE action_class = :actionClass)`;
 }

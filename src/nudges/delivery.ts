@@ -11,7 +11,7 @@ import type { Notices } from "./notices.ts";
 import { dropped, type Nudge, TEXT_LIFETIME } from "./nudge.ts";
 import type { NudgeStore } from "./store.ts";
 
-const BATCH = 500;
+const BATCH = 1000;
 
 interface Parts {
   clock: Clock;
@@ -45,7 +45,7 @@ export class Delivery {
         this.#reportUnreadable(event.room);
         break;
       case "upgraded":
-        store.moveRoom(event.from, event.to);
+        store.moveRoom(event.from, event.to, BATCH);
         break;
     }
   }
@@ -62,6 +62,8 @@ export class Delivery {
     const { store, clock } = this.parts;
     const now = clock();
     for (const nudge of store.toReview(now, BATCH)) store.update(nudge, this.#review(nudge, now));
+    const upgrade = store.unfinishedUpgrade();
+    if (upgrade) store.moveRoom(upgrade.from, upgrade.to, BATCH);
   }
 
   #carriedBy(ref: string): Nudge[] {

@@ -15,17 +15,21 @@ export class History {
     this.#store = store;
   }
 
-  /** The newest `limit`, oldest first. A nudge that got a reply or a snooze was not met with silence. */
+  /**
+   * The newest `limit`, oldest first. A nudge that got a reply or a snooze was not met with silence.
+   * Nothing is learned from what is left of a history that is being erased.
+   */
   ratings(recipient: Recipient, limit: number): Rating[] {
     return this.#db
       .sql<RatingRow>(
         `SELECT shown_at AS at, action_class AS actionClass, outcome, digest IS NOT NULL AS fromDigest
          FROM nudges
-         WHERE recipient = ? AND shown_at IS NOT NULL AND outcome NOT IN ('pending', 'not_sent')
+         WHERE recipient = :recipient AND shown_at IS NOT NULL AND outcome NOT IN ('pending', 'not_sent')
            AND NOT (outcome = 'ignored' AND (response_kind IS NOT NULL OR snoozed))
-         ORDER BY shown_at DESC, seq DESC LIMIT ?`,
+           AND NOT EXISTS (SELECT 1 FROM erasures WHERE person = :recipient)
+         ORDER BY shown_at DESC, seq DESC LIMIT :limit`,
       )
-      .all(recipient, limit)
+      .all({ recipient, limit })
       .reverse()
       .map((row) => ({ ...row, fromDigest: row.fromDigest === 1 }));
   }

@@ -131,25 +131,39 @@ export class NudgeStore {
       .all(person);
   }
 
-  /** Deletes all of a person's nudges but the undelivered, and says how many went. */
-  deleteHistory(person: UserId): number {
+  /** Deletes up to `limit` of a person's nudges, none of them undelivered, and says how many went. */
+  deleteHistory(person: UserId, limit: number): number {
     const gone = this.#db
       .sql<NudgeRef>(
-        `DELETE FROM nudges WHERE recipient = ? AND NOT ${IS_UNDELIVERED} RETURNING seq, id, recipient`,
+        `DELETE FROM nudges WHERE seq IN (SELECT seq FROM nudges WHERE recipient = ? AND NOT ${IS_UNDELIVERED} LIMIT ?)
+         RETURNING seq, id, recipient`,
       )
-      .all(person);
+      .all(person, limit);
     for (const nudge of gone) this.#announce(nudge);
     return gone.length;
   }
 
-  moveRoom(from: RoomId, to: RoomId): void {
+  /** An upgraded room that still has nudges. */
+  unfinishedUpgrade(): { from: RoomId; to: RoomId } | undefined {
+    return this.#db
+      .sql<{ from: RoomId; to: RoomId }>(
+        `SELECT room AS "from", successor AS "to" FROM room_successors
+         WHERE room <> successor AND EXISTS (SELECT 1 FROM totals WHERE room_id = room AND recipient <> '') LIMIT 1`,
+      )
+      .get();
+  }
+
+  /** Moves up to `limit` of a room's nudges, each recipient's undelivered ones first. */
+  moveRoom(from: RoomId, to: RoomId, limit: number): void {
     this.#db
       .sql(
         `UPDATE nudges SET room_id = :to, target = iif(target = :from, :to, target),
            recipient = iif(recipient = :from, :to, recipient)
-         WHERE room_id = :from AND recipient IN (SELECT recipient FROM totals WHERE room_id = :from)`,
+         WHERE seq IN (
+           SELECT seq FROM nudges INDEXED BY nudges_of_recipient
+           WHERE room_id = :from AND recipient IN (SELECT recipient FROM totals WHERE room_id = :from) LIMIT :limit)`,
       )
-      .run({ from, to });
+      .run({ from, to, limit });
   }
 
   #announce(nudge: NudgeRef): void {

@@ -9,6 +9,11 @@ function tally(row: "new" | "old", sign: 1 | -1): string {
       total = total + excluded.total, pending = pending + excluded.pending, not_sent = not_sent + excluded.not_sent;`;
 }
 
+/** What of a nudge can change and shows in `totals`. */
+function tallied(row: "new" | "old"): string {
+  return `(${row}.recipient, ${row}.room_id, ${row}.target, ${row}.outcome = 'pending', ${row}.outcome = 'not_sent')`;
+}
+
 export const nudgesTables = `
   CREATE TABLE nudges (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -53,7 +58,7 @@ export const nudgesTables = `
     text TEXT
   ) STRICT;
 
-  -- No index names a column that feedback changes, so settling a nudge writes to none of them.
+  -- Only the last of these names a column that feedback changes, so settling a nudge writes to no other.
   CREATE UNIQUE INDEX nudges_by_event ON nudges (event_id) WHERE event_id IS NOT NULL;
   CREATE INDEX nudges_by_key ON nudges (source, key, target) WHERE key IS NOT NULL;
   CREATE INDEX nudges_by_digest ON nudges (digest, digest_item) WHERE digest IS NOT NULL;
@@ -62,11 +67,11 @@ export const nudgesTables = `
   CREATE INDEX nudges_to_review ON nudges (review_at) WHERE review_at IS NOT NULL;
   CREATE INDEX nudges_unseen ON nudges (room_id) WHERE state = 'unseen';
   CREATE INDEX nudges_of_recipient ON nudges (recipient, shown_at);
-  CREATE INDEX shown_by_class ON nudges (action_class, shown_at) WHERE shown_at IS NOT NULL;
   CREATE INDEX shown_by_recipient ON nudges (recipient, action_class, shown_at) WHERE shown_at IS NOT NULL;
   CREATE INDEX shown_by_room ON nudges (room_id, action_class, shown_at) WHERE shown_at IS NOT NULL;
-  CREATE INDEX shown_by_source ON nudges (source, action_class, shown_at) WHERE shown_at IS NOT NULL;
   CREATE INDEX shown_by_skill ON nudges (skill, shown_at) WHERE shown_at IS NOT NULL AND skill IS NOT NULL;
+  CREATE INDEX settled_by_source ON nudges (source, action_class, shown_at, seq, outcome)
+    WHERE shown_at IS NOT NULL AND outcome NOT IN ('pending', 'not_sent');
 
   CREATE TABLE digests (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -79,6 +84,13 @@ export const nudgesTables = `
     created_at INTEGER NOT NULL,
     markdown TEXT NOT NULL
   ) STRICT;
+
+  -- People whose history is being erased.
+  CREATE TABLE erasures (
+    person TEXT PRIMARY KEY,
+    everything INTEGER NOT NULL,
+    erased INTEGER NOT NULL
+  ) STRICT, WITHOUT ROWID;
 
   CREATE TABLE signals (
     nudge INTEGER NOT NULL REFERENCES nudges ON DELETE CASCADE,
@@ -128,10 +140,12 @@ export const nudgesTables = `
   ) STRICT, WITHOUT ROWID;
 
   CREATE INDEX totals_by_room ON totals (room_id);
+  CREATE INDEX totals_by_class ON totals (action_class, source);
 
   CREATE TRIGGER totals_on_insert AFTER INSERT ON nudges BEGIN ${tally("new", 1)} END;
   CREATE TRIGGER totals_on_delete AFTER DELETE ON nudges BEGIN ${tally("old", -1)} END;
   CREATE TRIGGER totals_on_update AFTER UPDATE OF outcome, recipient, room_id, target ON nudges
+  WHEN ${tallied("new")} IS NOT ${tallied("old")}
   BEGIN ${tally("new", 1)} ${tally("old", -1)} END;
   CREATE TRIGGER empty_totals_go AFTER UPDATE ON totals WHEN new.total = 0
   BEGIN

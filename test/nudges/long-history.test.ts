@@ -1,0 +1,66 @@
+import { beforeEach, describe, expect, it } from "vitest";
+import { SECOND } from "../../src/base/clock.ts";
+import { ANA, BEN, World } from "../support/world.ts";
+
+const LONG = 2500;
+
+let world: World;
+beforeEach(() => {
+  world = new World();
+});
+
+/** Logs so many messages in a room, each with Ana's 👍. */
+function rateMany(room, source = "home", key = "👍", amount = LONG) {
+  for (let index = 0; index < amount; index++) {
+    world.now += 1;
+    const entry = { source, actionClass: "weather", sent: true, to: room, eventId: `$at${world.now}` };
+    world.react(world.features.logbook.log(entry), ANA, key);
+  }
+}
+
+/** Returns what Ana was told. */
+const passTicks = (ticks) =>
+  Array.from({ length: ticks }, () => world.pass(SECOND)).flatMap((sent) =>
+    sent.filter(({ to }) => to === ANA),
+  );
+
+describe("a long history", () => {
+  it("is erased across a restart, and is called erased only when none of it is left", () => {
+    const [dm, shared] = [world.dm(ANA), world.room(ANA, BEN)];
+    rateMany(dm);
+    rateMany(shared);
+    expect(world.ask(dm, ANA, "!forget confirm")).toMatch(/I will tell you when/);
+    world.restart();
+    expect(passTicks(3)).toEqual([]);
+    expect(passTicks(3)).toMatchObject([
+      { to: ANA, markdown: expect.stringMatching(/erased 2,?500 nudges/) },
+    ]);
+    expect(world.features.stats.byClass()).toMatchObject([{ total_all_time: LONG, total_settled: 0 }]);
+  });
+
+  it("follows its room through an upgrade, and takes feedback meanwhile", async () => {
+    const [from, to] = [world.room(ANA, BEN), world.room(ANA, BEN)];
+    rateMany(from);
+    const last = await world.nudge({ to: from });
+    world.features.rooms.setSuccessor(from, to);
+    world.emit({ kind: "upgraded", from, to });
+    world.react(last, BEN, "👎");
+    world.restart();
+    passTicks(2);
+    expect(world.features.stats.byClass({ room: from })).toEqual([]);
+    expect(world.features.stats.byClass({ room: to })).toMatchObject([
+      { total_all_time: LONG + 1, dismissed: 1 },
+    ]);
+  });
+
+  it("shows the newest outcomes of all its senders together", () => {
+    const dm = world.dm(ANA);
+    rateMany(dm, "home", "👍", 60);
+    rateMany(dm, "other", "👎", 60);
+    rateMany(dm, "home", "🤷", 10);
+    expect(world.features.stats.byClass()).toMatchObject([{ accepted: 0, dismissed: 40, irrelevant: 10 }]);
+    expect(world.features.stats.byClass({ source: "home" })).toMatchObject([
+      { accepted: 40, irrelevant: 10 },
+    ]);
+  });
+});
