@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { MINUTE, SECOND } from "../../base/clock.ts";
 import type { Log } from "../../base/log.ts";
+import { isStorageFailure } from "../../db/db.ts";
 import { isFinal, isOutage } from "../wire/homeserver-error.ts";
 import { readDevice, updateDevice } from "./device-record.ts";
 import type { Encryption, KeyDelivery } from "./encryption.ts";
@@ -137,8 +138,9 @@ export class AppserviceKeys implements KeyDelivery {
       await work();
       return true;
     } catch (err) {
-      // An outage is reported by the part that carries the room events.
-      if (!isOutage(err)) this.options.log.warn({ err }, "Cannot fetch encryption keys; trying again");
+      // Other parts report an outage and a full disk, once each.
+      if (!isOutage(err) && !isStorageFailure(err))
+        this.options.log.warn({ err }, "Cannot fetch encryption keys; trying again");
       return false;
     }
   }

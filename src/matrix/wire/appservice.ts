@@ -6,8 +6,9 @@ import { api } from "./http.ts";
 import type { Inbound } from "./inbound.ts";
 import type { Arrival } from "./intake.ts";
 import type { Ledger } from "./ledger.ts";
-import { fetchJoinedRooms, fetchState } from "./room-calls.ts";
+import { failsAlone, fetchJoinedRooms, fetchState } from "./room-calls.ts";
 import type { Session } from "./session.ts";
+import { Unpushed } from "./unpushed.ts";
 import { isJoinOf, isMembershipOf, type WireEvent } from "./wire-event.ts";
 
 const ROOMS_AT_ONCE = 8;
@@ -21,7 +22,12 @@ interface Dependencies extends Ledger {
 
 /** How an appservice hears of events. Transactions carry no state but its changes, so the rest is fetched. */
 export class Appservice {
-  constructor(private readonly deps: Dependencies) {}
+  readonly #unpushed: Unpushed;
+  #outagesMended = -1;
+
+  constructor(private readonly deps: Dependencies) {
+    this.#unpushed = new Unpushed(deps);
+  }
 
   /** The homeserver may take minutes to send what was missed, and messages must not go out on stale state. */
   async catchUp(): Promise<void> {
@@ -38,12 +44,44 @@ export class Appservice {
     await inbound.take(left.map((room) => ({ room, state: [leave] })));
     for (const waiting = [...joined]; waiting.length > 0; ) {
       await inbound.take(
-        await Promise.all(waiting.splice(0, ROOMS_AT_ONCE).map((room) => this.#stateOf(room))),
+        await Promise.all(waiting.splice(0, ROOMS_AT_ONCE).map((room) => this.#refresh(room))),
       );
     }
   }
 
   async receive(events: WireEvent[]): Promise<void> {
+    await this.#recover(new Set(events.map(({ room_id }) => room_id)));
+    await this.#take(events);
+  }
+
+  /** Once after each outage, looks for dropped events in the rooms where nothing has been said since. */
+  async mend(): Promise<void> {
+    const { session, inbound, rooms } = this.deps;
+    const { outages } = session;
+    if (outages === this.#outagesMended) return;
+    // The bot's own join may be among them.
+    for (const room of await fetchJoinedRooms(session)) {
+      if (!rooms.isJoined(room)) await inbound.take([await this.#stateOf(room)]);
+    }
+    await this.#recover(rooms.joined());
+    this.#outagesMended = outages;
+  }
+
+  async #recover(candidates: Iterable<RoomId | undefined>): Promise<void> {
+    const waiting = [...candidates].filter(
+      (room): room is RoomId =>
+        room !== undefined && this.#unpushed.isPossibleIn(room) && this.deps.rooms.isJoined(room),
+    );
+    while (waiting.length > 0) {
+      await Promise.all(
+        waiting
+          .splice(0, ROOMS_AT_ONCE)
+          .map((room) => this.#unpushed.recover(room, (events) => this.#take(events))),
+      );
+    }
+  }
+
+  async #take(events: WireEvent[]): Promise<void> {
     const { rooms, inbound } = this.deps;
     const joins = new Set<string | undefined>();
     for (const event of events) if (isJoinOf(rooms.botId, event)) joins.add(event.room_id);
@@ -80,6 +118,18 @@ export class Appservice {
       // Homeservers before Matrix 1.7 have no ping.
       if (!hasErrcode(error, "M_UNRECOGNIZED")) throw error;
       await session.call({ method: "GET", path: api`/account/whoami` });
+    }
+  }
+
+  /** One broken room must not keep the bot from starting. */
+  async #refresh(room: RoomId): Promise<Arrival> {
+    const { session, log } = this.deps;
+    try {
+      return await this.#stateOf(room);
+    } catch (error) {
+      if (!(await failsAlone(session, error))) throw error;
+      log.warn({ room, err: error }, "A room's state cannot be fetched, so the bot goes by what it knew");
+      return { room, state: [] };
     }
   }
 

@@ -47,6 +47,10 @@ export class Intake {
     this.#seen = new SeenEvents(deps.db);
   }
 
+  hasSeen(event: string): boolean {
+    return this.#seen.has(event);
+  }
+
   /** `alongside` joins the commit; it moves the cursor. If this throws, nothing has happened. */
   commit(arrivals: readonly Arrival[], alongside?: () => void): void {
     try {

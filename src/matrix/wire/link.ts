@@ -86,7 +86,10 @@ export class Link {
   async keepInTouch(patiently: boolean): Promise<void> {
     await this.#publish();
     if (this.#source instanceof Sync) return this.#source.poll(patiently);
-    if (patiently) await sleep(PING_EVERY, undefined, { signal: this.deps.signal });
+    if (patiently) {
+      await this.#source.mend();
+      await sleep(PING_EVERY, undefined, { signal: this.deps.signal });
+    }
     await this.#source.ping();
   }
 

@@ -25,11 +25,15 @@ export class SeenEvents {
     for (const { position, ids } of rows.iterate()) this.#remember(JSON.parse(ids), position);
   }
 
+  has(id: string): boolean {
+    return this.#newer.has(id) || this.#older.has(id);
+  }
+
   begin(): Sighting {
     const ids = new Set<string>();
     return {
       add: (id) => {
-        if (ids.has(id) || this.#newer.has(id) || this.#older.has(id)) return undefined;
+        if (ids.has(id) || this.has(id)) return undefined;
         return this.#position + ids.add(id).size;
       },
       save: () => {

@@ -6,7 +6,7 @@ import type { Registration } from "../../config/registration.ts";
 import type { Db } from "../../db/db.ts";
 import type { Request } from "../crypto/request.ts";
 import { isRestored } from "../crypto/restore.ts";
-import { HomeserverError, hasErrcode, isFinal, unlessFinal } from "./homeserver-error.ts";
+import { HomeserverError, hasErrcode, isFinal, unlessFinal, wasRejected } from "./homeserver-error.ts";
 import { api, type Call, callHomeserver, type Endpoint } from "./http.ts";
 import { SessionStore } from "./session-store.ts";
 
@@ -29,6 +29,8 @@ export class Session {
   deviceId: string | undefined;
   /** Why the homeserver no longer takes the bot's credentials. */
   refusal: Refusal | undefined;
+  /** How many requests have found the homeserver away. Each time, it may have been restarting. */
+  outages = 0;
   readonly #deps: Dependencies;
   readonly #store: SessionStore;
   readonly #endpoint: Endpoint;
@@ -93,6 +95,7 @@ export class Session {
       this.refusal = undefined;
       return answer;
     } catch (error) {
+      if (!wasRejected(error)) this.outages++;
       if (hasErrcode(error, "M_UNKNOWN_TOKEN") && !config.password) this.#refuseToken();
       throw error;
     }
