@@ -97,6 +97,14 @@ describe("!stats", () => {
   });
 });
 
+it.each(["!stats", "!held", "!skills", "!directives"])(
+  "the answer to %s in a DM is addressed to the person, so that a newcomer cannot get it",
+  (command) => {
+    world.say(world.dm(ANA), ANA, command);
+    expect(world.deliver()).toMatchObject([{ to: ANA }]);
+  },
+);
+
 describe("!why", () => {
   it("gives the reason for a nudge, a digest item and a class", async () => {
     world = new World({ gate: { daily_budget: 1 } });

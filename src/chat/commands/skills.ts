@@ -44,6 +44,7 @@ const ACTIONS: Record<string, Action> = {
     effect: "read about one skill",
     run: (parts, call, name) => ({
       markdown: renderSkill(parts.skills.catalog.named(name), viewer(parts, call)),
+      personal: call.direct,
     }),
   },
   search: {
@@ -127,7 +128,7 @@ const ACTIONS: Record<string, Action> = {
 export function skillsCommand(parts: Parts): Command {
   return {
     name: "skills",
-    summary: "See the agents' skills, and subscribe to routines",
+    summary: "see the agents' skills, and subscribe to routines",
     usage: [
       ["!skills", "list the skills, with how well their nudges are received"],
       ...Object.entries(ACTIONS).map(([name, { needs, effect, adminOnly }]): [string, string] => [
@@ -139,7 +140,10 @@ export function skillsCommand(parts: Parts): Command {
       const [first = ""] = call.words;
       const page = /^(?:list ?)?(?:page )?(\d*)$/.exec(call.words.join(" "))?.[1];
       if (page !== undefined)
-        return { markdown: renderList(parts.skills.catalog, page, viewer(parts, call)) };
+        return {
+          markdown: renderList(parts.skills.catalog, page, viewer(parts, call)),
+          personal: call.direct,
+        };
       const action = Object.hasOwn(ACTIONS, first) ? ACTIONS[first] : undefined;
       if (!action)
         throw new Refusal(
