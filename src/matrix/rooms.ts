@@ -5,6 +5,8 @@ import { type Content, RoomState, type StateEvent } from "./room-state.ts";
 const MODERATOR_LEVEL = 50;
 /** From version 12, a room's creators outrank everyone and are not listed in its power levels. */
 const CREATORS_ARE_LISTED = /^([1-9]|1[01])$/;
+/** A restricted room is open to all members of a space. */
+const OPEN_JOIN_RULES: readonly unknown[] = ["public", "restricted", "knock_restricted"];
 
 /** What the bot knows of its rooms. It reads the database only. */
 export class Rooms {
@@ -66,10 +68,18 @@ export class Rooms {
     return this.#db.sql("SELECT 1 FROM room_members WHERE user = ?").get(user) !== undefined;
   }
 
-  /** Only while the two of them are alone in it. */
+  /** The two of them are alone in it, and nobody else can walk in or read along. */
+  isPrivateWith(room: RoomId, user: UserId): boolean {
+    const joinRule = this.state.get(room, "m.room.join_rules")?.content.join_rule;
+    const visibility = this.state.get(room, "m.room.history_visibility")?.content.history_visibility;
+    const isOpen = OPEN_JOIN_RULES.includes(joinRule) || visibility === "world_readable";
+    return !isOpen && this.isJoined(room) && this.soleMember(room) === user;
+  }
+
+  /** Only while it is private. */
   dmOf(user: UserId): RoomId | undefined {
     const room = this.lastDmOf(user);
-    return room && this.isJoined(room) && this.soleMember(room) === user ? room : undefined;
+    return room && this.isPrivateWith(room, user) ? room : undefined;
   }
 
   /** Whatever has become of it since. */

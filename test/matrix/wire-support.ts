@@ -66,3 +66,21 @@ export class Desk {
       .map((row) => JSON.parse(row.event));
   }
 }
+
+/**
+ * A session whose answers are scripted, for those that Synapse cannot be made to give. Each key is a pattern for
+ * `GET /rooms/!room/…`, and the first that matches answers.
+ */
+export function scripted(answers) {
+  const calls = [];
+  async function call({ method, path, query, body }) {
+    const line = `${method} ${decodeURIComponent(path.replace("/_matrix/client/v3", ""))}`;
+    calls.push(line);
+    const pattern = Object.keys(answers).find((each) => new RegExp(each).test(line));
+    if (!pattern) throw new Error(`No answer is scripted for ${line}`);
+    const answer = await answers[pattern]({ ...query, ...body });
+    if (answer instanceof Error) throw answer;
+    return answer;
+  }
+  return { call, calls };
+}

@@ -17,7 +17,7 @@ import {
 import type { Ledger } from "./ledger.ts";
 import { MARKER, markerIn } from "./marker.ts";
 import type { Poster } from "./poster.ts";
-import { CLOCK_SKEW, fetchOwnMessages, fetchStateContent } from "./room-calls.ts";
+import { CLOCK_SKEW, failsAlone, fetchOwnMessages, fetchStateContent } from "./room-calls.ts";
 import type { Session } from "./session.ts";
 import type { WireEvent } from "./wire-event.ts";
 
@@ -139,7 +139,12 @@ export class Courier {
       return age > UPGRADE_WAIT ? "the room was upgraded, and the bot is not in the new one" : undefined;
     }
     if (isFinal(error)) return error.message;
-    if (isOutage(error) || isStorageFailure(error) || failures < MAX_FAILURES || age < DAY) return undefined;
+    if (failures < MAX_FAILURES || isStorageFailure(error)) return undefined;
+    // A web application firewall turns away text that looks like an attack, and alerts can quote such text.
+    if (wasRejected(error) && error.status === 403 && (await failsAlone(session, error))) {
+      return "a proxy or firewall in front of the homeserver refuses it (403)";
+    }
+    if (isOutage(error) || age < DAY) return undefined;
     return error instanceof HomeserverError
       ? `${error.message} again and again`
       : "nudgeloop has a fault; see its log";

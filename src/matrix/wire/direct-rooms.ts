@@ -41,6 +41,10 @@ export class DirectRooms {
       const room = (await this.#findOpened(user)) ?? (await this.#create(user));
       if (!rooms.state.member(room, user)) await this.#invite(room, user);
       if (!rooms.isJoined(room)) throw new Error("The homeserver does not show the room that it made");
+      // Someone who has declined already gets that as the cause, at the next try.
+      if (rooms.people(room).includes(user) && !rooms.isPrivateWith(room, user)) {
+        throw new Refusal("forbidden", "the homeserver lets others into the DM that the bot opened");
+      }
       db.transaction(() => {
         rooms.setDm(user, room);
         isolate(this.deps, () => handle({ kind: "entered", room, invited: false }));
@@ -70,7 +74,7 @@ export class DirectRooms {
     if (!room || rooms.people(room).some((person) => person !== user)) return;
     const gone = rooms.isJoined(room) ? user : rooms.botId;
     const departure = rooms.state.member(room, gone);
-    if (!departure || clock() - departure.since > ASK_AGAIN_AFTER) return;
+    if (!departure || isPresent(departure.membership) || clock() - departure.since > ASK_AGAIN_AFTER) return;
     const what = gone === user ? "declined or left their DM with the bot" : "removed the bot from their DM";
     throw new Refusal("forbidden", `they ${what}, and can invite it to a new one`);
   }
@@ -86,7 +90,7 @@ export class DirectRooms {
       if (!isFor(state.find(({ type }) => type === "m.room.create"))) continue;
       this.#learn(room, state);
       const isUnused = rooms.people(room).length === 0 && !rooms.state.member(room, user);
-      if (isUnused || rooms.soleMember(room) === user) return room;
+      if (rooms.successor(room) === room && (isUnused || rooms.isPrivateWith(room, user))) return room;
     }
     return undefined;
   }

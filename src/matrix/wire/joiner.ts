@@ -3,6 +3,7 @@ import type { RoomId } from "../../base/ids.ts";
 import type { Log } from "../../base/log.ts";
 import { HomeserverError, isOutage } from "./homeserver-error.ts";
 import { api } from "./http.ts";
+import { failsAlone } from "./room-calls.ts";
 import { serverOf } from "./room-life.ts";
 import type { RoomMove, RoomMoves } from "./room-moves.ts";
 import type { Session } from "./session.ts";
@@ -57,7 +58,7 @@ export class Joiner {
     try {
       await session.call({ method: "POST", body: {}, ...call });
     } catch (error) {
-      if (error instanceof HomeserverError && isOutage(error)) {
+      if (error instanceof HomeserverError && isOutage(error) && !(await failsAlone(session, error))) {
         moves.postpone(move, attempts, clock() + (error.retryAfterMs ?? 2 * SECOND));
         return;
       }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { HOUR } from "../../base/clock.ts";
 import { type RoomId, roomId, type UserId } from "../../base/ids.ts";
 import type { Content, StateEvent } from "../room-state.ts";
-import { hasErrcode, unlessFinal } from "./homeserver-error.ts";
+import { HomeserverError, hasErrcode, unlessFinal } from "./homeserver-error.ts";
 import { api } from "./http.ts";
 import type { Session } from "./session.ts";
 import { isContent, stateEvents, wireEvents } from "./wire-event.ts";
@@ -13,6 +13,15 @@ export const CLOCK_SKEW = HOUR;
 const joinedRooms = z.object({ joined_rooms: z.array(roomId) });
 const memberList = z.object({ chunk: stateEvents });
 const timelinePage = z.object({ chunk: wireEvents, end: z.string().optional() });
+
+/** The homeserver answers other requests, so what looks like an outage is the fault of this one. */
+export async function failsAlone(session: Session, error: unknown): Promise<boolean> {
+  if (!(error instanceof HomeserverError) || error.status === 429) return false;
+  return session.call({ method: "GET", path: api`/account/whoami` }).then(
+    () => true,
+    () => false,
+  );
+}
 
 export async function fetchJoinedRooms(session: Session): Promise<RoomId[]> {
   return joinedRooms.parse(await session.call({ method: "GET", path: api`/joined_rooms` })).joined_rooms;

@@ -80,8 +80,7 @@ export class RoomLife {
   #adoptAsDm(room: RoomId): void {
     const { rooms } = this.deps;
     const person = rooms.soleMember(room);
-    // Anyone could walk into a public room and read what was said there.
-    if (!person || rooms.state.get(room, "m.room.join_rules")?.content.join_rule === "public") return;
+    if (!person || !rooms.isPrivateWith(room, person)) return;
     const current = rooms.dmOf(person);
     if (!current || !rooms.hasJoined(current, person)) rooms.setDm(person, room);
   }
