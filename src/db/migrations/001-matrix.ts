@@ -4,10 +4,16 @@ CREATE TABLE matrix_session (
   value TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 
--- How far the gap after the sync cursor has been read, in each room that has one.
+-- What syncs left out of timelines. Each gap has been read as far as its token.
 CREATE TABLE sync_gaps (
-  room TEXT PRIMARY KEY,
-  token TEXT NOT NULL
+  room TEXT NOT NULL,
+  since TEXT NOT NULL,
+  token TEXT NOT NULL,
+  until TEXT NOT NULL,
+  attempts INTEGER NOT NULL DEFAULT 0,
+  -- Set only if the cursor moved on without it.
+  due_at INTEGER,
+  PRIMARY KEY (room, since)
 ) STRICT, WITHOUT ROWID;
 
 -- One row a commit, holding a JSON array of event ids. Its position is that of the last of them.

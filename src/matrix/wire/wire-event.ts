@@ -54,9 +54,12 @@ export function isMembershipOf(user: UserId, event: Pick<WireEvent, "type" | "st
   return event.type === "m.room.member" && event.state_key === user;
 }
 
-/** A change of name or avatar is spelled as a join too. */
+/** A member's change of name or avatar is spelled as a join too. */
+export function isProfileChange({ content, unsigned }: Pick<WireEvent, "content" | "unsigned">): boolean {
+  const before = unsigned?.prev_content;
+  return content.membership === "join" && isContent(before) && before.membership === "join";
+}
+
 export function isJoinOf(user: UserId, event: WireEvent): boolean {
-  if (!isMembershipOf(user, event) || event.content.membership !== "join") return false;
-  const before = event.unsigned?.prev_content;
-  return !isContent(before) || before.membership !== "join";
+  return isMembershipOf(user, event) && event.content.membership === "join" && !isProfileChange(event);
 }
