@@ -6,6 +6,11 @@ test("a missing count of one-time keys means none in a sync, and no news in a tr
   expect(keysInTransaction({ events: [] }, "@bot:x", "NEW").oneTimeKeys).toEqual({});
 });
 
+test("a Conduit homeserver, which sends null for its fallback keys, is understood", () => {
+  const sync = { next_batch: "1", device_unused_fallback_key_types: null };
+  expect(keysInSync(sync).unusedFallbackKeys).toBeUndefined();
+});
+
 test("what a transaction holds for the bot's earlier device is left out", () => {
   const message = (to_device_id) => ({
     type: "m.room.encrypted",

@@ -15,6 +15,8 @@ test.each([
   ["@nudgeloop:test help", "help", true],
   ["@Nudge Bot stats", "stats", true],
   ["[Nudge Bot](https://matrix.to/#/@nudgeloop:test) !why", "!why", true],
+  ["@[Nudge Bot] !stats", "!stats", true],
+  ["[Nudge Bot](https://matrix.to/#/%40nudgeloop%3Atest): why", "why", true],
   ["[Ana](https://matrix.to/#/@ana:test) !why", "[Ana](https://matrix.to/#/@ana:test) !why", false],
   ["Nudgeloop is quiet today", "Nudgeloop is quiet today", false],
   ["Nudgeloopers: hello", "Nudgeloopers: hello", false],

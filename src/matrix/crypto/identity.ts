@@ -87,8 +87,8 @@ export class Identity {
     try {
       if (!identityIsUploaded) await this.#uploadIdentity(requests.uploadSigningKeysRequest.body);
     } catch (error) {
-      // Before Matrix 1.11 even a first identity needs the password, which `reset` gives.
-      if (isChallenge(error)) return;
+      // Before Matrix 1.11 even a first identity needs the password, which `reset` gives. Unsigned, the bot still works.
+      if (isChallenge(error) || isFinal(error)) return;
       throw error;
     }
     await this.engine.send(requests.uploadSignaturesRequest);

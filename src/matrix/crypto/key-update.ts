@@ -22,7 +22,8 @@ const sync = z.object({
   to_device: z.object({ events: toDeviceEvents }).prefault({}),
   device_lists: deviceLists,
   device_one_time_keys_count: keyCounts.default({}),
-  device_unused_fallback_key_types: algorithms.optional(),
+  // Conduit and its forks send null.
+  device_unused_fallback_key_types: algorithms.nullish(),
 });
 
 export function keysInSync(response: unknown): KeyUpdate {
@@ -32,7 +33,7 @@ export function keysInSync(response: unknown): KeyUpdate {
     changed: body.device_lists.changed,
     // In a sync, a missing count means that none is left.
     oneTimeKeys: { signed_curve25519: 0, ...body.device_one_time_keys_count },
-    unusedFallbackKeys: body.device_unused_fallback_key_types,
+    unusedFallbackKeys: body.device_unused_fallback_key_types ?? undefined,
   };
 }
 

@@ -36,5 +36,6 @@ function spellings(body: string, { id, name }: Bot): string[] {
   const link = LINKED_MENTION.exec(body);
   if (link) return [id, encodeURIComponent(id)].includes(link[1] ?? "") ? [link[0]] : [];
   const localpart = id.slice(1, id.indexOf(":"));
-  return [id, ...(name ? [name, `@${name}`] : []), localpart, `@${localpart}`];
+  // FluffyChat puts a name with spaces in brackets.
+  return [id, ...(name ? [name, `@${name}`, `@[${name}]`] : []), localpart, `@${localpart}`];
 }
