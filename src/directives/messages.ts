@@ -14,6 +14,8 @@ import type { DirectiveStore } from "./store.ts";
 
 const REF = "proposal:";
 const BATCH = 20;
+/** No wait is this long, so a time further ahead was written by a clock that has since been put right. */
+const HORIZON = 2 * DAY;
 
 interface Dependencies {
   db: Db;
@@ -52,9 +54,10 @@ export class ProposalMessages {
     const now = this.#deps.clock();
     const due = this.#deps.db
       .sql<{ directive: string; recipient: Recipient }>(
-        `SELECT directive, recipient FROM proposal_messages WHERE due_at <= ? ORDER BY due_at, rowid LIMIT ${BATCH}`,
+        `SELECT directive, recipient FROM proposal_messages
+         WHERE due_at <= ? OR due_at > ? ORDER BY +due_at, rowid LIMIT ${BATCH}`,
       )
-      .all(now);
+      .all(now, now + HORIZON);
     for (const { directive: id, recipient } of due) {
       const directive = this.#deps.store.byId(id);
       if (directive?.status === "pending") this.#offer(directive, recipient, now);
@@ -84,8 +87,10 @@ export class ProposalMessages {
     // The admins may have changed since it was scheduled, and agents' rules are for an admin's eyes.
     const recipient = directive.rule.kind === "nudge" ? to : (config.admins[0] ?? to);
     const last = db
-      .sql<{ at: number | null }>("SELECT max(queued_at) AS at FROM proposal_messages WHERE recipient = ?")
-      .get(recipient)?.at;
+      .sql<{ at: number | null }>(
+        "SELECT max(queued_at) AS at FROM proposal_messages WHERE recipient = ? AND queued_at < ?",
+      )
+      .get(recipient, now + DAY)?.at;
     const quietAt = (at: number): number | undefined => preferences.quietUntil(recipient, undefined, at);
     const notBefore = last && now < last + DAY ? last + DAY : quietAt(now);
     if (notBefore) {

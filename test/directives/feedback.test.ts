@@ -154,6 +154,14 @@ describe("a proposal's life", () => {
     expect(proposals(world, 3 * DAY)).toHaveLength(0);
   });
 
+  test("a clock that once ran a year ahead holds none back", async () => {
+    const world = new World();
+    await rate(world, 10, "👎");
+    await rate(world, 10, "👎", { action_class: "news" });
+    expect(proposals(world, 365 * DAY)).toHaveLength(1);
+    expect(proposals(world, -365 * DAY)).toHaveLength(1);
+  });
+
   test("one that expires in an outage is sent again", async () => {
     const world = new World();
     await rate(world, 8, "👎");
