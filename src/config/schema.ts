@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DAY } from "../base/clock.ts";
 import { userId } from "../base/ids.ts";
 import { timeZone } from "../base/local-time.ts";
 import { LOG_LEVELS } from "../base/log.ts";
@@ -10,7 +11,10 @@ import { skillsConfig } from "./skills.ts";
 const words = z.array(z.string().trim().min(1));
 
 const feedbackConfig = z.strictObject({
-  ignore_after: duration.prefault("24h").describe("How long silence lasts before a nudge counts as ignored."),
+  ignore_after: duration
+    .refine((length) => length <= 30 * DAY, "must be at most 30 days")
+    .prefault("24h")
+    .describe("How long silence lasts before a nudge counts as ignored, up to 30 days."),
   words: z
     .strictObject({
       accepted: words.default(["+", "+1"]),

@@ -45,7 +45,7 @@ export class BareAnswers {
       .sql<Subject & { place: number }>(
         `SELECT ${SUBJECT}, coalesce(position, 0) AS place FROM nudges INDEXED BY shown_by_room
          WHERE room_id = :room AND action_class IN (SELECT action_class FROM totals WHERE room_id = :room)
-           AND shown_at > :since AND recipient IN (:sender, :room)
+           AND shown_at > :since AND recipient IN (:sender, :room) AND NOT snoozed
            AND (position < :position OR (position IS NULL AND kind = 'logged' AND shown_at < :at))
            AND (outcome = 'pending' OR (outcome = 'ignored' AND settled_at > :at))
          ORDER BY place DESC LIMIT 2`,

@@ -136,7 +136,7 @@ it("!snooze brings a nudge back, even in quiet hours, and is not taken for silen
   expect(inDm("!snooze 2h", { replyTo: nudge.event_id })).toMatch(/Mon 4 Jan 11:00/);
   const [again] = world.pass(2 * HOUR);
   expect(again.markdown).toBe("Rain at five");
-  world.react(again, ANA, "👍");
+  world.say(again.room, ANA, "+");
   world.pass(DAY);
   expect(world.features.history.ratings(ANA, 5)).toMatchObject([{ outcome: "accepted" }]);
 });

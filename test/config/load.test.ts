@@ -46,6 +46,7 @@ it.each([
   ["gate: { digest_at: 25:00 }", /gate\.digest_at: expected a time of day/],
   ["feedback: { ignore_after: 24 }", /feedback\.ignore_after: expected a duration/],
   ["feedback: { ignore_after: 2 fortnights }", /feedback\.ignore_after/],
+  ["feedback: { ignore_after: 5w }", /feedback\.ignore_after: must be at most 30 days/],
   ["timezone: Berlin", /timezone: expected a time zone/],
   ["http: { tokens: [{ name: a, token: short }] }", /http\.tokens\.0\.token/],
   ["allow: [*:example.org]", /line 6: .*needs quotes/],
