@@ -124,3 +124,16 @@ test("an appservice starts though one room's state cannot be fetched", async () 
 
   expect(desk.ledger.rooms.joined().sort()).toEqual(["!other", ROOM]);
 });
+
+test("an appservice takes transactions though one room's timeline cannot be read", async () => {
+  const desk = new Desk();
+  const session = {
+    outages: 0,
+    ...scripted({ "/messages": () => BROKEN, "/whoami": () => ({ user_id: BOT }) }),
+  };
+  const appservice = new Appservice({ ...desk.ledger, session, inbound: new Inbound(desk.ledger) });
+
+  await appservice.receive([{ ...said("pushed"), room_id: ROOM }]);
+
+  expect(texts(desk)).toEqual(["pushed"]);
+});

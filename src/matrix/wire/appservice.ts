@@ -61,7 +61,7 @@ export class Appservice {
     if (outages === this.#outagesMended) return;
     // The bot's own join may be among them.
     for (const room of await fetchJoinedRooms(session)) {
-      if (!rooms.isJoined(room)) await inbound.take([await this.#stateOf(room)]);
+      if (!rooms.isJoined(room)) await inbound.take([await this.#refresh(room)]);
     }
     await this.#recover(rooms.joined());
     this.#outagesMended = outages;
@@ -72,11 +72,12 @@ export class Appservice {
       (room): room is RoomId =>
         room !== undefined && this.#unpushed.isPossibleIn(room) && this.deps.rooms.isJoined(room),
     );
+    const take = (events: WireEvent[]): Promise<void> => this.#take(events);
     while (waiting.length > 0) {
       await Promise.all(
         waiting
           .splice(0, ROOMS_AT_ONCE)
-          .map((room) => this.#unpushed.recover(room, (events) => this.#take(events))),
+          .map((room) => this.#unlessBroken(room, this.#unpushed.recover(room, take))),
       );
     }
   }
@@ -121,15 +122,19 @@ export class Appservice {
     }
   }
 
-  /** One broken room must not keep the bot from starting. */
   async #refresh(room: RoomId): Promise<Arrival> {
+    return (await this.#unlessBroken(room, this.#stateOf(room))) ?? { room, state: [] };
+  }
+
+  /** One broken room must not hold up the start, or the other rooms' transactions. */
+  async #unlessBroken<Result>(room: RoomId, reading: Promise<Result>): Promise<Result | undefined> {
     const { session, log } = this.deps;
     try {
-      return await this.#stateOf(room);
+      return await reading;
     } catch (error) {
       if (!(await failsAlone(session, error))) throw error;
-      log.warn({ room, err: error }, "A room's state cannot be fetched, so the bot goes by what it knew");
-      return { room, state: [] };
+      log.warn({ room, err: error }, "A room cannot be read, so the bot goes by what is pushed to it");
+      return undefined;
     }
   }
 

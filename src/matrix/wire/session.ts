@@ -6,7 +6,14 @@ import type { Registration } from "../../config/registration.ts";
 import type { Db } from "../../db/db.ts";
 import type { Request } from "../crypto/request.ts";
 import { isRestored } from "../crypto/restore.ts";
-import { HomeserverError, hasErrcode, isFinal, unlessFinal, wasRejected } from "./homeserver-error.ts";
+import {
+  HomeserverError,
+  hasErrcode,
+  isFinal,
+  isOutage,
+  unlessFinal,
+  wasRejected,
+} from "./homeserver-error.ts";
 import { api, type Call, callHomeserver, type Endpoint } from "./http.ts";
 import { SessionStore } from "./session-store.ts";
 
@@ -95,7 +102,7 @@ export class Session {
       this.refusal = undefined;
       return answer;
     } catch (error) {
-      if (!wasRejected(error)) this.outages++;
+      if (isOutage(error) && !wasRejected(error)) this.outages++;
       if (hasErrcode(error, "M_UNKNOWN_TOKEN") && !config.password) this.#refuseToken();
       throw error;
     }
