@@ -2,7 +2,14 @@ import { strictEqual } from "node:assert";
 import { randomUUID } from "node:crypto";
 import { Client } from "../support/client.ts";
 import { CLASSES, pick, TEXT } from "../support/history.ts";
-import { figure, longestStall, millisecondsOf, report, sideBySide } from "../support/measure.ts";
+import {
+  figure,
+  inMilliseconds,
+  longestStall,
+  millisecondsOf,
+  report,
+  sideBySide,
+} from "../support/measure.ts";
 import { countOf, databaseOf, type Stage } from "../support/stage.ts";
 
 function alerts(amount: number): object {
@@ -71,8 +78,7 @@ export async function doors(stage: Stage): Promise<void> {
     measure: (work: () => Promise<unknown>) => Promise<number>,
   ): Promise<Record<string, string>> => {
     const sides = Object.entries(doors).map(([name, door]) => [name, () => measure(send(door))]);
-    const times = await sideBySide(rounds, Object.fromEntries(sides));
-    return Object.fromEntries(Object.entries(times).map(([name, time]) => [name, figure(time, " ms")]));
+    return inMilliseconds(await sideBySide(rounds, Object.fromEntries(sides)));
   };
   const stall = (work: () => Promise<unknown>): Promise<number> => longestStall(bot.url, work);
 

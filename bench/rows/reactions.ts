@@ -83,7 +83,7 @@ async function prepare(
   const synapse = await stage.homeserver();
   const [own, other] = stage.appservices;
   const bot = await stage.bot({ appservice: own });
-  const history = inventHistory(await stage.seat(bot), stage.size(100_000));
+  const history = inventHistory(await stage.seat(bot), stage.size(100_000), stage.size(20_000));
   await bot.stop();
   storeHistory(bot.dataDir, history);
   await bot.start();

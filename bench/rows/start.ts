@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import type { Bot } from "../../test/support/bot.ts";
 import { inventHistory, storeHistory } from "../support/history.ts";
-import { figure, median, millisecondsOf, report, sideBySide } from "../support/measure.ts";
+import { figure, inMilliseconds, median, millisecondsOf, report, sideBySide } from "../support/measure.ts";
 import type { Stage } from "../support/stage.ts";
 
 export function residentMegabytes(bot: Bot): number {
@@ -58,6 +58,5 @@ export async function start(stage: Stage): Promise<void> {
     "skills list": subcommand("skills", "list"),
     doctor: subcommand("doctor"),
   });
-  const figures = Object.entries(times).map(([name, time]) => [name, figure(time, " ms")]);
-  report("Subcommands, from launch to exit", Object.fromEntries(figures));
+  report("Subcommands, from launch to exit", inMilliseconds(times));
 }

@@ -11,8 +11,6 @@ export const TEXT = "Rain from **14:00** until the evening, so take an umbrella 
 
 const OUTCOMES: Outcome[] = ["accepted", "accepted", "accepted", "dismissed", "irrelevant", "ignored"];
 const SPAN = 360 * DAY;
-/** The newest nudges await their answer. */
-const PENDING_SHARE = 0.2;
 
 /** A person in a room. In a shared room the nudge is the room's. */
 export interface Seat {
@@ -37,10 +35,10 @@ export function newEventId(): EventId {
   return `$${randomBytes(32).toString("base64url")}`;
 }
 
-/** A year of nudges, oldest first, to random seats in random classes. */
-export function inventHistory(seats: Seat[], size: number): Sent[] {
+/** A year of nudges, oldest first, to random seats in random classes. The last day's await their answer. */
+export function inventHistory(seats: Seat[], size: number, pending = (size * DAY) / SPAN): Sent[] {
   const now = Date.now();
-  const settled = size * (1 - PENDING_SHARE);
+  const settled = size - pending;
   return Array.from({ length: size }, (_, index) => ({
     seat: pick(seats),
     event: newEventId(),

@@ -54,6 +54,10 @@ export function figure(value: number, unit = ""): string {
   return value.toLocaleString("en", { maximumSignificantDigits: 3 }) + unit;
 }
 
+export function inMilliseconds(times: Record<string, number>): Record<string, string> {
+  return Object.fromEntries(Object.entries(times).map(([name, time]) => [name, figure(time, " ms")]));
+}
+
 /** Prints one line: the work, then each figure by its name. */
 export function report(work: string, figures: Record<string, string>): void {
   const named = Object.entries(figures).map(([name, value]) => `${name} ${value}`);

@@ -1,7 +1,10 @@
 import { once } from "node:events";
+import { setFlagsFromString } from "node:v8";
 import { sharedOptions, subcommand } from "./subcommand.ts";
 
 export const runCommand = subcommand("run", "run the bot").action(async (_options, command) => {
+  // V8 would trade about 50 MB for a little speed, and a bot that mostly waits is better off small.
+  setFlagsFromString("--optimize-for-size");
   const stopping = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
   const [{ loadConfig }, { createLog }, { createApp }] = await Promise.all([
     import("../config/load.ts"),

@@ -149,7 +149,7 @@ export class Bot {
 
   /** Runs another subcommand with this bot's configuration. */
   cli(args: string[], env: object = {}): Promise<{ code: number | null; stdout: string; stderr: string }> {
-    const options = { cwd: this.folder, env: { ...process.env, ...env } };
+    const options = { cwd: this.folder, env: { ...process.env, ...env }, maxBuffer: 2 ** 26 };
     return new Promise((resolve) => {
       const child = execFile(
         process.execPath,

@@ -1,16 +1,15 @@
-// The figures in docs/directives.md: npx tsx bench/directives.ts [SEQUENCES.jsonl]
-import { readJsonLines } from "../src/base/json-lines.ts";
-import { describeHabit } from "../src/directives/describe.ts";
-import type { Habit } from "../src/directives/directive.ts";
-import { toolSequenceInFile, whyUnusable } from "../src/directives/inputs.ts";
-import { SequenceMiner } from "../src/directives/sequence-miner.ts";
+import { readJsonLines } from "../../src/base/json-lines.ts";
+import { describeHabit } from "../../src/directives/describe.ts";
+import type { Habit } from "../../src/directives/directive.ts";
+import { toolSequenceInFile, whyUnusable } from "../../src/directives/inputs.ts";
+import { SequenceMiner } from "../../src/directives/sequence-miner.ts";
 import {
   coinFlipperGetsProposal,
   habitIsFound,
   randomTurns,
   shareOf,
   shuffledAgentGetsProposal,
-} from "../test/directives/simulation.ts";
+} from "../../test/directives/simulation.ts";
 
 const TRIALS = 500;
 const THREE_CLASSES = ["weather", "news", "steps"];
@@ -92,6 +91,8 @@ function simulations(): void {
   }
 }
 
-const [file] = process.argv.slice(2);
-if (file) heldOut(file);
-else simulations();
+/** How often the miners are right, for docs/directives.md: in simulations, or on a file of tool sequences. */
+export async function directives(_stage: unknown, { sequences }: { sequences?: string }): Promise<void> {
+  if (sequences) heldOut(sequences);
+  else simulations();
+}
