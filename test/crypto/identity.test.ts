@@ -19,6 +19,6 @@ test("a homeserver that refuses cross-signing does not keep the bot from startin
 
   await encryption.publish();
 
-  expect(encryption.usable()).toBe(true);
+  expect(await encryption.usable()).toBe(true);
   expect(encryption.problem()).toContain("not cross-signed");
 });

@@ -141,6 +141,8 @@ test("a message that waits while encryption is switched on goes out encrypted", 
 
 test("an appservice that gets no keys refuses encrypted rooms, says why, and serves plain ones", async () => {
   const bot = await start({ appservice: pushed });
+  const ben = await register(server, unique("ben"));
+  const personal = await bot.nudge(ben.userId, "Sent before the bot knows that it gets no keys");
   const plain = await roomWith(bot, ana, { encrypted: false });
   const room = await roomWith(bot, ana, { encrypted: false });
   await ana.switchOnEncryption(room);
@@ -151,4 +153,5 @@ test("an appservice that gets no keys refuses encrypted rooms, says why, and ser
   expect((await bot.read(nudge.id)).reason).toContain("MSC2409 and MSC3202");
   expect(await ana.timeline(room)).toHaveLength(before.length);
   await deliver(bot, plain, "Hello");
+  await expect.poll(() => bot.read(personal.id)).toMatchObject({ event_id: expect.any(String) });
 });

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { MINUTE, SECOND } from "../../base/clock.ts";
 import type { Log } from "../../base/log.ts";
 import { isStorageFailure } from "../../db/db.ts";
-import { isFinal, isOutage } from "../wire/homeserver-error.ts";
+import { isFinal, isOutage, unlessFinal } from "../wire/homeserver-error.ts";
 import { readDevice, updateDevice } from "./device-record.ts";
 import type { Encryption, KeyDelivery } from "./encryption.ts";
 import type { OwnDevice } from "./identity.ts";
@@ -103,7 +103,7 @@ export class AppserviceKeys implements KeyDelivery {
     const { request, userId, deviceId } = this.options;
     const path = `${CLIENT_API}/sendToDevice/m.dummy/${randomUUID()}`;
     const sent = await this.#attempt(() =>
-      request("PUT", path, { messages: { [userId]: { [deviceId]: {} } } }),
+      request("PUT", path, { messages: { [userId]: { [deviceId]: {} } } }).catch(unlessFinal),
     );
     await this.#pause(wait);
     if (sent) this.#unanswered++;

@@ -86,7 +86,9 @@ export class Encryption {
     return this.#obstacle() ?? (this.#standing && PROBLEMS[this.#standing]);
   }
 
-  usable(): boolean {
+  /** Waits until it is known whether keys reach the bot. */
+  async usable(): Promise<boolean> {
+    await this.#delivery?.confirm();
     return this.#obstacle() === undefined;
   }
 

@@ -50,7 +50,7 @@ async function connectAndReset({ db, log, config, password, force }: Options): P
   const encryption = await Encryption.open({ db, log, userId, deviceId, request });
   try {
     await encryption.publish();
-    const replaced = encryption.usable() && (force || encryption.problem() !== undefined);
+    const replaced = (await encryption.usable()) && (force || encryption.problem() !== undefined);
     if (replaced) {
       const identifier = { type: "m.id.user", user: userId };
       await encryption.resetIdentity(

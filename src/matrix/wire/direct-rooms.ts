@@ -23,7 +23,7 @@ const ENCRYPTION = {
 
 interface Dependencies extends Ledger {
   session: Session;
-  canEncrypt: () => boolean;
+  canEncrypt: () => Promise<boolean>;
 }
 
 /** Finds a person's DM, or opens it once. A `Refusal` carries the clause that says why there is none. */
@@ -101,7 +101,7 @@ export class DirectRooms {
       is_direct: true,
       invite: [user],
       creation_content: { [OPENED_FOR]: user },
-      initial_state: this.deps.canEncrypt() ? [ENCRYPTION] : [],
+      initial_state: (await this.deps.canEncrypt()) ? [ENCRYPTION] : [],
     };
     const answer = await this.deps.session.call({ method: "POST", path: api`/createRoom`, body });
     const room = z.object({ room_id: roomId }).parse(answer).room_id;

@@ -48,7 +48,7 @@ export class Link {
     const inbound = new Inbound(deps, encryption);
     const pace = new Pace(() => performance.now());
     const poster = new Poster({ ...deps, pace, encryption });
-    const directRooms = new DirectRooms({ ...deps, canEncrypt: () => encryption?.usable() ?? false });
+    const directRooms = new DirectRooms({ ...deps, canEncrypt: async () => encryption?.usable() ?? false });
     const courier = new Courier({ ...deps, poster, directRooms });
     this.sender = new Sender({ ...deps, courier, poster, pace });
     this.joiner = new Joiner(deps);
