@@ -24,7 +24,7 @@ function sending(desk, to, answers, fields = {}) {
   });
   const deps = { ...desk.ledger, session };
   const poster = new Poster({ ...deps, pace: new Pace(() => 0) });
-  const directRooms = new DirectRooms({ ...deps, canEncrypt: () => false });
+  const directRooms = new DirectRooms({ ...deps, canEncrypt: async () => false });
   const courier = new Courier({ ...deps, poster, directRooms });
   const { outbox } = desk.ledger;
   outbox.enqueue({ to, priority: "normal", markdown: "Stretch", notify: true, ref: "nudge:1", ...fields });
@@ -49,16 +49,19 @@ test("a message on which the homeserver keeps failing is given up after a day", 
   expect(ending(desk).cause).toBe("the homeserver answered 500 M_UNKNOWN again and again");
 });
 
-test.each([0, 403, 404, 502])("an outage with status %i is ridden out for any time", async (status) => {
-  const desk = new Desk();
-  const down = () => new HomeserverError(status);
-  const { advance } = sending(desk, ROOM, { "/send/": down, "/whoami": down });
+test.each([[0], [403], [404], [502], [503, "M_UNKNOWN"]])(
+  "an outage with status %i is ridden out for any time",
+  async (...answer) => {
+    const desk = new Desk();
+    const down = () => new HomeserverError(...answer);
+    const { advance } = sending(desk, ROOM, { "/send/": down, "/whoami": down });
 
-  desk.now += 30 * DAY;
-  await advance(1000);
+    desk.now += 30 * DAY;
+    await advance(1000);
 
-  expect(desk.ledger.outbox.depth()).toBe(1);
-});
+    expect(desk.ledger.outbox.depth()).toBe(1);
+  },
+);
 
 test("a message that a firewall refuses fails, and does not block its room for ever", async () => {
   const desk = new Desk();
@@ -90,6 +93,12 @@ test("a message waits an hour for the bot to be let into an upgraded room", asyn
 test.each([
   ["is refused", new HomeserverError(403, "M_FORBIDDEN"), () => ({ user_id: BOT }), 0],
   ["times out", new HomeserverError(504), () => ({ user_id: BOT }), 0],
+  [
+    "meets a broken login service",
+    new HomeserverError(503, "M_UNKNOWN"),
+    () => new HomeserverError(503, "M_UNKNOWN"),
+    1,
+  ],
   ["meets an outage", new HomeserverError(502), () => new HomeserverError(502), 1],
 ])("after two hours of a join that %s, so many are still owed", async (_how, error, whoami, owed) => {
   const desk = new Desk();

@@ -140,13 +140,14 @@ export class Courier {
     }
     if (isFinal(error)) return error.message;
     if (failures < MAX_FAILURES || isStorageFailure(error)) return undefined;
+    if (!(error instanceof HomeserverError))
+      return age < DAY ? undefined : "nudgeloop has a fault; see its log";
     // A web application firewall turns away text that looks like an attack, and alerts can quote such text.
-    if (wasRejected(error) && error.status === 403 && (await failsAlone(session, error))) {
-      return "a proxy or firewall in front of the homeserver refuses it (403)";
-    }
-    if (isOutage(error) || age < DAY) return undefined;
-    return error instanceof HomeserverError
-      ? `${error.message} again and again`
-      : "nudgeloop has a fault; see its log";
+    const isBlocked = error.status === 403;
+    const isHopeless = isBlocked || (!isOutage(error) && age >= DAY);
+    if (!isHopeless || !(await failsAlone(session, error))) return undefined;
+    return isBlocked
+      ? "a proxy or firewall in front of the homeserver refuses it (403)"
+      : `${error.message} again and again`;
   }
 }

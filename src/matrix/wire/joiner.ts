@@ -1,7 +1,7 @@
 import { type Clock, SECOND } from "../../base/clock.ts";
 import type { RoomId } from "../../base/ids.ts";
 import type { Log } from "../../base/log.ts";
-import { HomeserverError, isOutage } from "./homeserver-error.ts";
+import { HomeserverError, isFinal } from "./homeserver-error.ts";
 import { api } from "./http.ts";
 import { failsAlone } from "./room-calls.ts";
 import { serverOf } from "./room-life.ts";
@@ -58,7 +58,7 @@ export class Joiner {
     try {
       await session.call({ method: "POST", body: {}, ...call });
     } catch (error) {
-      if (error instanceof HomeserverError && isOutage(error) && !(await failsAlone(session, error))) {
+      if (error instanceof HomeserverError && !isFinal(error) && !(await failsAlone(session, error))) {
         moves.postpone(move, attempts, clock() + (error.retryAfterMs ?? 2 * SECOND));
         return;
       }
