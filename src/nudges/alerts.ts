@@ -42,6 +42,8 @@ interface Known {
   resolved_at: number | null;
   /** 1 if its newest message was muted or failed. */
   dropped: number;
+  /** Set if its newest message is part of a digest, which is never edited. */
+  digest: number | null;
 }
 
 type Change = "new" | "repeat" | "resolved" | "none";
@@ -52,7 +54,7 @@ function changeOf(alert: Alert, known: Known | undefined, reminds: boolean, now:
   const since = (time: number): number => Math.abs(now - time);
   if (known.resolved_at !== null)
     return !alert.resolved && since(known.resolved_at) > LATE_COPY ? "new" : "none";
-  if (alert.resolved) return "resolved";
+  if (alert.resolved) return known.digest === null ? "resolved" : "new";
   const wanted = alert.urgent || known.dropped;
   return reminds && wanted && since(known.notified_at) >= REPEAT_AFTER ? "repeat" : "none";
 }
@@ -71,9 +73,9 @@ export class Alerts {
     const outdated = new Set<string>();
     for (const alert of new Map(report.alerts.map((each) => [each.identity, each])).values()) {
       const known = db
-        .sql<Known>(`SELECT alerts.rowid, first_nudge, last_nudge, notified_at, resolved_at,
-             state = 'closed' AND sent_at IS NULL AND digest IS NULL AS dropped
-           FROM alerts JOIN nudges ON nudges.id = last_nudge
+        .sql<Known>(`SELECT alerts.rowid, first_nudge, last_nudge, notified_at, resolved_at, digest,
+             state = 'closed' AND sent_at IS NULL AND digests.event_id IS NULL AS dropped
+           FROM alerts JOIN nudges ON nudges.id = last_nudge LEFT JOIN digests ON digests.id = digest
            WHERE alerts.source = ? AND alerts.target = ? AND identity = ?`)
         .get(report.source, report.to, alert.identity);
       const change = changeOf(alert, known, reminds, now);
@@ -89,7 +91,7 @@ export class Alerts {
       );
     }
     if (news.size > 0) this.#announce(report, news, now);
-    for (const id of outdated) this.#update(id, report);
+    for (const id of outdated) this.#update(id, report.remark);
   }
 
   runDue(): void {
@@ -113,13 +115,13 @@ export class Alerts {
     const remember = this.parts.db.sql(
       `INSERT INTO alerts VALUES (:source, :to, :identity, :name, :line, :id, :id, :now, :resolvedAt, :now)
        ON CONFLICT DO UPDATE SET first_nudge = iif(resolved_at IS NULL, first_nudge, :id), last_nudge = :id,
-         line = :line, notified_at = :now, resolved_at = NULL, seen_at = :now`,
+         line = :line, notified_at = :now, resolved_at = :resolvedAt, seen_at = :now`,
     );
     for (const { identity, name, line, resolved } of alerts)
       remember.run({ source, to, identity, name, line, id, now, resolvedAt: resolved ? now : null });
   }
 
-  #update(id: string, { source, to, remark }: AlertReport): void {
+  #update(id: string, remark: string | undefined): void {
     const { db, nudges, store } = this.parts;
     const nudge = store.byId(id);
     if (!nudge) return;
@@ -129,14 +131,8 @@ export class Alerts {
       )
       .all({ id })
       .map(({ name, line, resolved_at }) => ({ name, line, resolved: resolved_at !== null }));
-    const text = alertsMessage(alerts, remark);
-    nudges.revise(nudge, text);
-    if (!alerts.every(({ resolved }) => resolved)) return;
-    if (nudge.state === "deferred") {
+    nudges.revise(nudge, alertsMessage(alerts, remark));
+    if (alerts.every(({ resolved }) => resolved))
       nudges.demote(nudge, `${nudge.reason} It was resolved meanwhile, so it goes into a digest.`);
-    } else if (nudge.digest !== null) {
-      // A digest that has gone out is not edited, and it said that this was firing.
-      nudges.submit({ source, kind: "alert", to, text, actionClass: nudge.action_class });
-    }
   }
 }

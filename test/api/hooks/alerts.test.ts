@@ -138,6 +138,36 @@ test("an alert that a digest showed as firing gets word of its end", async () =>
   expect(await report(resolved(db1))).toMatchObject([{ markdown: expect.stringMatching(/Resolved.*db1/s) }]);
 });
 
+test("the end of several alerts that a digest showed is one message", async () => {
+  world.ask(world.dm(ANA), ANA, "!quiet 08:00-12:00");
+  const alerts = ["db1", "db2", "db3", "db4"].map((name) => firing(name));
+  for (const alert of alerts) await report(alert);
+  world.pass(4 * HOUR);
+  const ends = alerts.map(resolved);
+  expect(await report(...ends)).toMatchObject([{ markdown: expect.stringMatching(/Resolved.*4 alerts/) }]);
+  expect(await report(...ends)).toEqual([]);
+});
+
+test("an alert that a digest showed gets word of its end while the rest of its group fires on", async () => {
+  world.ask(world.dm(ANA), ANA, "!quiet 08:00-12:00");
+  await report(db1, db2);
+  for (const name of ["db4", "db5", "db6"]) await report(firing(name));
+  world.pass(4 * HOUR);
+  expect(await report(resolved(db1), db2)).toMatchObject([
+    { markdown: expect.stringMatching(/Resolved.*db1/s) },
+  ]);
+  expect(await report(db2)).toEqual([]);
+});
+
+test("a warning whose digest failed gets another try when it is repeated", async () => {
+  world.ask(world.dm(ANA), ANA, "!quiet 08:00-12:00");
+  for (const name of ["db1", "db2", "db3", "db4"]) await report(firing(name));
+  world.now += 4 * HOUR;
+  world.features.runDue();
+  world.fail("the homeserver refused it");
+  expect(await report(db1)).toMatchObject([{ to: ANA, markdown: expect.stringContaining("db1 is full") }]);
+});
+
 test("a huge group fits one message, and counts what it leaves out", async () => {
   const annotations = { description: "ö".repeat(2000) };
   const alerts = Array.from({ length: 500 }, (_, index) => firing(`db${index}`, "warning", { annotations }));
