@@ -62,9 +62,10 @@ function listPairs(values: Record<string, string>): string {
 }
 
 function lineOf({ annotations, labels, values, ...urls }: AlertFields): string {
-  const { summary = "", description = annotations.message ?? "", runbook_url = "" } = annotations;
+  const { summary = "", message = "", description = message, runbook_url = "", ...others } = annotations;
   const facts = join([listPairs(labels), listPairs(values)], "; ");
-  const words = join([...new Set([shorten(summary, 300), shorten(description, 1000)])], " — ");
+  const words =
+    join([...new Set([shorten(summary, 300), shorten(description, 1000)])], " — ") || listPairs(others);
   const links = [
     link("Runbook", runbook_url),
     link("Dashboard", urls.panelURL || urls.dashboardURL),

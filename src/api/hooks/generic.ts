@@ -1,29 +1,33 @@
 import { parse as parseForm } from "node:querystring";
 import { z } from "zod";
-import { parseOrRefuse } from "../../base/parse.ts";
 import { bodyText, isJsonObject, parseJson } from "../body.ts";
-import { classFrom, type Format, type HookRequest, type Message, optionalText } from "./format.ts";
+import { classFrom, type Format, type HookRequest, type Message } from "./format.ts";
 import { bold, clip, codeBlock, inline, join, plain } from "./markup.ts";
 
 /** Indenting costs the square of the nesting, so longer JSON is shown as it came. */
 const MAX_INDENTED_LENGTH = 2000;
 
-const payload = z.object({ text: optionalText, html: optionalText, username: optionalText });
+/** Hookshot passes over a field that is not a string, such as `"html": false`. */
+const field = z.string().catch("");
+const payload = z.object({ text: field, html: field, username: field });
 
 async function read({ body, headers }: HookRequest): Promise<Message> {
   const raw = bodyText(body).trim();
   if (!raw.startsWith("{") && !/json/i.test(headers["content-type"] ?? "")) {
     const form = parseForm(raw);
-    return "text" in form ? readFields(form) : { text: plain(raw) };
+    return hasContent(form) ? readFields(form) : { text: plain(raw) };
   }
   const json = parseJson(raw);
-  if (isJsonObject(json) && [json.text, json.html].some((field) => typeof field === "string"))
-    return readFields(json);
+  if (isJsonObject(json) && hasContent(json)) return readFields(json);
   return { text: codeBlock(raw.length > MAX_INDENTED_LENGTH ? raw : JSON.stringify(json, null, 2), "json") };
 }
 
+function hasContent({ text, html }: Record<string, unknown>): boolean {
+  return typeof text === "string" || typeof html === "string";
+}
+
 async function readFields(fields: object): Promise<Message> {
-  const { text, html, username } = parseOrRefuse(payload, fields);
+  const { text, html, username } = payload.parse(fields);
   const formatted = html && (await import("./html.ts")).htmlToMarkdown(html);
   const content = formatted || clip(text) || (formatted === undefined ? codeBlock(html, "html") : "");
   return {

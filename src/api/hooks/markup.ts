@@ -2,7 +2,8 @@ import { stripVTControlCharacters } from "node:util";
 import { escapeMarkdown } from "../../base/text.ts";
 import { MAX_TEXT_BYTES } from "../../nudges/nudge.ts";
 
-const BARE_URL = /(https?:\/\/[^\s<>"]*[^\s<>".,:;!?')\]])/;
+/** Brackets belong to it only in pairs, and punctuation at its end is the sentence's. */
+const BARE_URL = /(https?:\/\/(?:[^\s<>"`()]|\([^\s<>"`()]*\))+(?<![.,:;!?'\]]))/;
 const MAX_URL_LENGTH = 2000;
 
 /** Drops a terminal's colour codes, and what cannot fit in a message anyway, before any work is spent on it. */
@@ -27,6 +28,11 @@ export function ordinaryLine(markdown: string): string {
 export function plain(text: string): string {
   const lines = clip(text).split(/\r\n?|\n/);
   return lines.map((line) => ordinaryLine(inline(line))).join("\n");
+}
+
+/** Keeps a final `!` from turning a link that follows into an image. */
+export function beforeLink(markdown: string): string {
+  return markdown.replace(/!$/, "\\!");
 }
 
 export function bold(markdown: string): string {

@@ -47,7 +47,7 @@ const publication = z.object({
 
 type Publication = z.output<typeof publication>;
 
-/** Without a topic in the path, the body is JSON. Its fields win over headers, as they do in ntfy. */
+/** Without a topic in the path, the body is JSON. Its fields win over headers unless empty, as in ntfy. */
 async function read(request: HookRequest): Promise<Publication> {
   const { template, ...given } = await readParameters(request);
   if (template && !/^(0|no|false)$/i.test(template))
@@ -58,7 +58,10 @@ async function read(request: HookRequest): Promise<Publication> {
   const fields = isJson ? jsonObject(body) : { topic: request.topic, message: body || given.message };
   if (isJson && !("topic" in fields || "message" in fields))
     throw new Refusal("invalid", "topic: required. To send this JSON as it is, add a topic to the URL.");
-  return parseOrRefuse(publication, { ...given, ...fields });
+  const filled = Object.entries(fields).filter(
+    ([name, value]) => name === "message" || (Array.isArray(value) ? value.length > 0 : value),
+  );
+  return parseOrRefuse(publication, { ...given, ...Object.fromEntries(filled) });
 }
 
 async function textOf({
@@ -80,7 +83,8 @@ async function textOf({
   const body = message.trim() || (file ? "" : "triggered");
   const content = join([bold(inline(title)), markdown ? clip(body) : plain(body)], "\n\n");
   const footer = join([link("Open", click), file, labels && inline(`Tags: ${labels}`)], " · ");
-  return join([join([emoji, content], " "), footer], "\n\n");
+  // A heading, list or code block is one only at the start of a line.
+  return join([join([emoji, content], markdown && !title ? "\n" : " "), footer], "\n\n");
 }
 
 export const ntfy: Format = {

@@ -1,5 +1,5 @@
 import { escapeMarkdown } from "../../base/text.ts";
-import { clip, codeBlock, type EmojiOf, inline, link, ordinaryLine } from "./markup.ts";
+import { beforeLink, clip, codeBlock, type EmojiOf, inline, link, ordinaryLine } from "./markup.ts";
 
 const EDGE = String.raw`[\p{L}\p{N}]`;
 
@@ -52,7 +52,7 @@ function spans(line: string, emojiOf: EmojiOf): string {
   let markdown = "";
   let done = 0;
   for (const match of line.matchAll(SPAN)) {
-    markdown += inline(unescapeSlack(line.slice(done, match.index))) + span(match, emojiOf);
+    markdown += beforeLink(inline(unescapeSlack(line.slice(done, match.index)))) + span(match, emojiOf);
     done = match.index + match[0].length;
   }
   return markdown + inline(unescapeSlack(line.slice(done)));

@@ -20,6 +20,7 @@ const attachment = z.object({
   image_url: optionalText,
   footer: optionalText,
   blocks: blockList,
+  actions: blockList,
 });
 
 const payload = z.object({
@@ -42,7 +43,10 @@ function fromAttachment(given: z.output<typeof attachment>, emojiOf: EmojiOf): s
     fromBlocks(given.blocks, emojiOf),
   ];
   const content = join(lines, "\n") || text(given.fallback);
-  return join([content, link("Image", given.image_url), text(given.footer)], "\n");
+  return join(
+    [content, fromBlocks(given.actions, emojiOf), link("Image", given.image_url), text(given.footer)],
+    "\n",
+  );
 }
 
 function read(body: string, emojiOf: EmojiOf): Message {

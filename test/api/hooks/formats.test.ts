@@ -50,6 +50,12 @@ describe("ntfy", () => {
     });
   });
 
+  test("an empty JSON field does not cancel a header", async () => {
+    const headers = { priority: "5", title: "Full", tags: "warning" };
+    const body = { topic: "disk", message: "97%", priority: 0, title: "", tags: [], click: null };
+    expect(await read(ntfy, body, { headers })).toMatchObject({ urgency: 1, text: "⚠️ **Full**\n\n97%" });
+  });
+
   test.each([
     ["1", 0.1],
     ["Low", 0.3],
@@ -95,6 +101,20 @@ describe("ntfy", () => {
     expect((await publish("*a*", { "content-type": "text/markdown" })).html).toBe("<em>a</em>");
   });
 
+  test("a tag's emoji does not break the Markdown that follows it", async () => {
+    expect((await publish("```\nlog\n```", { md: "1", tags: "tada" })).html).toBe(
+      "<p>🎉</p><pre><code>log</code></pre>",
+    );
+  });
+
+  test.each([
+    ["See https://a.org/wiki/A_(b).", "https://a.org/wiki/A_(b)"],
+    ["(see https://a.org/x)", "https://a.org/x"],
+    ["Run `curl https://a.org/x`", "https://a.org/x"],
+  ])("the link in %s is whole", async (text, url) => {
+    expect((await publish(text)).html).toContain(`<a href="${url}">`);
+  });
+
   test("a command's output loses its colour codes", async () => {
     expect((await publish("\x1b[31mFailed\x1b[0m")).text).toBe("Failed");
   });
@@ -129,6 +149,7 @@ describe("Slack", () => {
       '<strong><a href="https://a.org/?x=1&amp;y=2">a [b]</a></strong>',
     ],
     ["https://a.org/_x_/y.", '<a href="https://a.org/_x_/y">https://a.org/_x_/y</a>.'],
+    ["Done!<https://a.org/|a_b>", 'Done!<a href="https://a.org/">a_b</a>'],
     ["<javascript:alert(1)|tap>", "tap"],
     ["<!here> <@U1|bo> <#C1|ops> <!date^1^{date}|1 Jan>", "@here @bo #ops 1 Jan"],
     [":fire: at 10:30:15 :own_emoji:", "🔥 at 10:30:15 :own_emoji:"],
@@ -172,11 +193,12 @@ describe("Slack", () => {
         title: "Build",
         title_link: "https://a.org/",
         fields: [{ title: "Took", value: 41 }],
+        actions: [{ type: "button", text: "Runbook", url: "https://b.org/" }],
       },
       { fallback: "Used", text: null },
     ];
     expect((await read(slack, { attachments })).text).toBe(
-      "**[Build](https://a.org/)**\n**Took**: 41\n\nUsed",
+      "**[Build](https://a.org/)**\n**Took**: 41\n[Runbook](https://b.org/)\n\nUsed",
     );
   });
 });
@@ -184,7 +206,15 @@ describe("Slack", () => {
 describe("generic", () => {
   test.each([
     [{ text: "**Hi**", username: "CI" }, "**CI**\n\n**Hi**"],
+    [{ text: "Failed", html: false, username: { id: 7 } }, "Failed"],
     ["text=Hi+there", "Hi there"],
+    ["html=%3Cb%3EHi%3C%2Fb%3E", "**Hi**"],
+    [{ html: "<pre>a  *b*\n<br>    c</pre>" }, "```\na  *b*\n\n    c\n```"],
+    [{ html: `<pre>a${" ".repeat(30_000)}b</pre>` }, `\`\`\`\na${" ".repeat(100)}b\n\`\`\``],
+    [
+      { html: '<a href="https://a.org/"><img src="https://a.org/b.svg" alt="CI"></a>' },
+      "[CI](https://a.org/)",
+    ],
     ["[ERROR] disk", "\\[ERROR\\] disk"],
     [{ event: "```" }, '````json\n{\n  "event": "```"\n}\n````'],
     [{ text: "Unclosed", html: `<p>${"<B id=1>".repeat(11)}<p>x` }, "Unclosed"],
@@ -197,6 +227,11 @@ describe("generic", () => {
     ],
   ])("%#: its text", async (body, text) => {
     expect((await read(generic, body)).text).toBe(text);
+  });
+
+  test("HTML's text stays text", async () => {
+    const html = '&amp;lt; ~~x~~ &lt;ana@a.org&gt; Go!<a href="https://a.org/">a_b</a>';
+    expect((await read(generic, { html })).html).toBe(html);
   });
 
   test("no HTML yields a script, an image or an unsafe link", async () => {
@@ -257,6 +292,11 @@ describe("Alertmanager and Grafana", () => {
       ].map(async (fields) => (await first(fields)).identity),
     );
     expect(identities.map((identity) => identities.indexOf(identity))).toEqual([0, 0, 2, 3]);
+  });
+
+  test("an alert with no summary or description shows its other annotations", async () => {
+    const annotations = { title: "Site down", runbook_url: "https://a.org/", __orgId__: "1" };
+    expect((await first({ annotations })).line).toBe("title=Site down · [Runbook](https://a.org/)");
   });
 
   test("too large a group is cut, and not lost", async () => {
