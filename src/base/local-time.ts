@@ -27,16 +27,20 @@ export const timeZone = z
   .string()
   .refine((name) => findTimeZone(name) !== undefined, "expected a time zone such as Europe/Berlin");
 
-const offsets = new LRUCache<string, number>({ max: 20_000 });
+/** Each zone's offset at the start of the days that were asked for. */
+const offsets = new LRUCache<string, Map<number, number>>({ max: 500, memoMethod: () => new Map() });
 
 function exactOffset(at: number, zone: string): number {
   return Temporal.Instant.fromEpochMilliseconds(at).toZonedDateTimeISO(zone).offsetNanoseconds / 1e6;
 }
 
 function offsetOnDay(day: number, zone: string): number {
-  const key = `${day} ${zone}`;
-  const offset = offsets.get(key) ?? exactOffset(day * DAY, zone);
-  offsets.set(key, offset);
+  const days = offsets.memo(zone);
+  let offset = days.get(day);
+  if (offset === undefined) {
+    offset = exactOffset(day * DAY, zone);
+    days.set(day, offset);
+  }
   return offset;
 }
 

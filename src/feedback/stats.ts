@@ -77,6 +77,7 @@ export class Stats {
       .map(({ digest, ...rating }) => ({ ...rating, fromDigest: digest !== null }));
   }
 
+  /** Without the plus sign, SQLite would compile the statement again each time that its limit is bound. */
   #window(from: string, parameters: object): Counts {
     return this.#db
       .sql<Counts>(
@@ -84,7 +85,7 @@ export class Stats {
            count(*) FILTER (WHERE outcome = 'dismissed') AS dismissed,
            count(*) FILTER (WHERE outcome = 'ignored') AS ignored,
            count(*) FILTER (WHERE outcome = 'irrelevant') AS irrelevant
-         FROM (SELECT outcome FROM nudges ${from} AND ${SETTLED} ORDER BY shown_at DESC, seq DESC LIMIT :limit)`,
+         FROM (SELECT outcome FROM nudges ${from} AND ${SETTLED} ORDER BY shown_at DESC, seq DESC LIMIT +:limit)`,
       )
       .get(parameters) as Counts;
   }

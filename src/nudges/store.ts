@@ -34,7 +34,7 @@ export class NudgeStore {
   }
 
   insert(fields: NewNudge): Nudge {
-    const row = { id: newId(fields.created_at), ...fields };
+    const row = { ...fields, id: fields.id ?? newId(fields.created_at) };
     const columns = Object.keys(row);
     const sql = `INSERT INTO nudges (${columns.join()}) VALUES (${columns.map(() => "?").join()}) RETURNING *`;
     const nudge = this.#db.sql<Nudge>(sql).get(Object.values(row)) as Nudge;
