@@ -4,6 +4,9 @@ import { DAY, HOUR } from "../../src/base/clock.ts";
 import { type Rating, SETTLED_OUTCOMES } from "../../src/base/outcome.ts";
 import { drawChart } from "../../src/feedback/chart/draw.ts";
 import { chartSeries, type Tally } from "../../src/feedback/chart/series.ts";
+import { ANA, World } from "../support/world.ts";
+
+vi.mock("../../src/feedback/chart/draw.ts", { spy: true });
 
 const MONDAY = Date.UTC(2027, 0, 4);
 
@@ -27,11 +30,14 @@ test.each([
   expect(chartSeries([rating(), rating({ at: MONDAY + days * DAY })], "UTC").periodDays).toBe(step);
 });
 
-test("the six busiest classes are shown, and the rest are counted", () => {
-  const ratings = [..."abcdefghh"].map((actionClass) => rating({ actionClass }));
-  const { classes, classesLeftOut } = chartSeries(ratings, "UTC");
-  expect(classes.map(({ actionClass }) => actionClass).join("")).toBe("habcde");
-  expect(classesLeftOut).toBe(2);
+test("the six busiest classes are shown, busiest first, and the rest are counted", async () => {
+  const world = new World();
+  for (const action_class of "abcdefghh") world.react(await world.nudge({ action_class }), ANA, "👍");
+  await world.nudge({ action_class: "unrated" });
+  vi.mocked(drawChart).mockResolvedValueOnce({ png: new Uint8Array(1), width: 1, height: 1, name: "x.png" });
+  world.say(world.dm(ANA), ANA, "!stats chart");
+  const { classes, classesLeftOut } = chartSeries(...vi.mocked(drawChart).mock.lastCall);
+  expect([classes.length, classes[0]?.actionClass, classesLeftOut]).toEqual([6, "h", 2]);
 });
 
 test("every rating lands in exactly one period and one hour", () => {

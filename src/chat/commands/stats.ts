@@ -8,6 +8,7 @@ import type { Preferences } from "../../gate/preferences.ts";
 import type { Answer, Command, Invocation } from "../command.ts";
 
 const CLASSES_LISTED = 40;
+/** More rows than this are too small to read on a phone. */
 const CLASSES_CHARTED = 6;
 const RATINGS_CHARTED = 1000;
 
@@ -101,11 +102,15 @@ function detailOf(row: ClassStats): string {
 }
 
 async function chartOf(stats: Stats, view: View, rows: ClassStats[], zone: string): Promise<Answer> {
-  const ratings = rows
-    .toSorted((a, b) => b.total_settled - a.total_settled)
-    .slice(0, CLASSES_CHARTED)
-    .flatMap((row) => stats.ratings({ ...view.filter, actionClass: row.action_class }, RATINGS_CHARTED))
-    .sort((a, b) => a.at - b.at);
+  const rated = rows.filter((row) => row.total_settled > 0).sort((a, b) => b.total_settled - a.total_settled);
+  const shown = rated.slice(0, CLASSES_CHARTED);
+  const ratings = shown.flatMap((row) =>
+    stats.ratings({ ...view.filter, actionClass: row.action_class }, RATINGS_CHARTED),
+  );
   const markdown = `${view.title}: the share of 👍 over time and by hour`;
-  return { markdown, personal: view.personal, image: await drawChart(ratings, zone) };
+  return {
+    markdown,
+    personal: view.personal,
+    image: await drawChart(ratings, zone, rated.length - shown.length),
+  };
 }

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { initWasm, Resvg } from "@resvg/resvg-wasm";
 import { init } from "echarts";
 import { chartOption, FONT, heightOf, WIDTH } from "./layout.ts";
-import type { ChartSeries } from "./series.ts";
+import { chartSeries } from "./series.ts";
 
 /** Twice the layout's size, to stay sharp on a phone. */
 const ZOOM = 2;
@@ -11,7 +11,8 @@ function packageFile(name: string): Buffer {
   return readFileSync(new URL(import.meta.resolve(name)));
 }
 
-process.once("message", async (series: ChartSeries) => {
+process.once("message", async (data: Parameters<typeof chartSeries>) => {
+  const series = chartSeries(...data);
   const chart = init(null, null, { renderer: "svg", ssr: true, width: WIDTH, height: heightOf(series) });
   chart.setOption(chartOption(series));
   const svg = chart.renderToSVGString();

@@ -1,8 +1,6 @@
 import { localTime } from "../../base/local-time.ts";
 import type { Rating } from "../../base/outcome.ts";
 
-/** More rows than this are too small to read on a phone. */
-const MAX_CLASSES = 6;
 const MAX_PERIODS = 16;
 
 export interface Tally {
@@ -22,7 +20,7 @@ export interface ChartSeries {
   periodDays: number;
   /** The first local day of each period, in days since 1970. The last period ends with the newest rating. */
   periods: number[];
-  /** The busiest classes, busiest first. */
+  /** Busiest first. */
   classes: ClassSeries[];
   classesLeftOut: number;
 }
@@ -32,7 +30,7 @@ function tallies(length: number): Tally[] {
 }
 
 /** Counts ratings by class, period and local hour. */
-export function chartSeries(ratings: Rating[], zone: string): ChartSeries {
+export function chartSeries(ratings: Rating[], zone: string, classesLeftOut = 0): ChartSeries {
   const local = ratings.map((rating) => ({ ...rating, ...localTime(rating.at, zone) }));
   const days = local.map(({ day }) => day).sort((a, b) => a - b);
   const [firstDay = 0] = days;
@@ -63,9 +61,7 @@ export function chartSeries(ratings: Rating[], zone: string): ChartSeries {
     zone,
     periodDays,
     periods: Array.from({ length }, (_, index) => start + index * periodDays),
-    classes: [...classes.values()]
-      .sort((a, b) => b.overall.settled - a.overall.settled)
-      .slice(0, MAX_CLASSES),
-    classesLeftOut: Math.max(0, classes.size - MAX_CLASSES),
+    classes: [...classes.values()].sort((a, b) => b.overall.settled - a.overall.settled),
+    classesLeftOut,
   };
 }
