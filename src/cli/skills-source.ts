@@ -7,6 +7,7 @@ import { Catalog, type Decisions } from "../skills/catalog.ts";
 import { Choices } from "../skills/choices.ts";
 import { configuredRoots, entriesOf, SKILL_FILE } from "../skills/paths.ts";
 import { Scanner } from "../skills/scanner.ts";
+import { skillKey } from "../skills/skill.ts";
 import { type Verdict, validate, violationsAt } from "../skills/validate.ts";
 
 type Settings = Pick<Config, "skills"> & Partial<Pick<Config, "data_dir">>;
@@ -49,10 +50,8 @@ function existingFolder(path: string): string {
 }
 
 async function readDecisions({ data_dir, skills }: Settings): Promise<Decisions> {
-  if (!data_dir) return { disabled: new Set(), trusted: new Map() };
-  const { DATABASE_FILE, openDatabase } = await import("../db/open.ts");
-  const path = join(data_dir, DATABASE_FILE);
-  const db = openDatabase(existsSync(path) ? path : ":memory:");
+  const db = data_dir && (await import("../db/read-only.ts")).openReadOnly(data_dir);
+  if (!db) return { disabled: new Set(skills.disabled.map(skillKey)), trusted: new Map() };
   try {
     return new Choices(db, skills.disabled).decisions();
   } finally {

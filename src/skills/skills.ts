@@ -145,8 +145,8 @@ export class Skills {
       }
       if (broken.length > 0) {
         notices.tellAdmins(
-          `An edit broke ${list(broken.map(({ name }) => name))}, so the last good version stays in use. ` +
-            "See `!skills problems`.",
+          `An edit broke ${list(broken.map(({ name }) => name))}, so the last good version stays in use ` +
+            "until I restart. See `!skills problems`.",
         );
       }
     });

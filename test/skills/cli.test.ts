@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { Command } from "commander";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { violationsAt } from "../../src/skills/validate.ts";
@@ -39,6 +40,15 @@ test("list with a configuration says why a skill is not offered", async () => {
   expect(out).toMatch(/^notes +About notes/m);
   expect(out).toMatch(/deploy\/SKILL.md\n {2}It is withheld/);
   expect(out).toMatch(/morning-plan\/SKILL.md\n {2}It is disabled/);
+});
+
+test("list never writes to the bot's database", async () => {
+  const { write, path } = scratch();
+  const matrix = { homeserver: "http://127.0.0.1:1", user_id: "@bot:example.org", password: "secret" };
+  write("config.yaml", JSON.stringify({ matrix, admins: ["@ana:example.org"] }));
+  write("data/nudgeloop.db", "");
+  expect((await nudgeloop("list", "-c", path("config.yaml"))).out).toContain("9 skills");
+  expect(statSync(path("data/nudgeloop.db")).size).toBe(0);
 });
 
 test("prompt prints nothing for no skills, and the catalog and reminders otherwise", async () => {

@@ -67,7 +67,7 @@ test("a broken edit keeps the last good version, and is reported once, until it 
     expect(skills.catalog.get("notes").body).toBe("Do notes.");
     expect(problems()).toEqual([expect.stringContaining("last good version stays in use")]);
   }
-  expect(told).toEqual([expect.stringContaining("An edit broke **notes**")]);
+  expect(told).toEqual([expect.stringMatching(/An edit broke \*\*notes\*\*.*until I restart/)]);
 
   add("mine", "notes", { body: "Mended." });
   await skills.reload();
