@@ -1,6 +1,7 @@
 import { VERSION } from "../base/version.ts";
 import type { Format } from "./hooks/format.ts";
 import { FORMATS } from "./hooks/index.ts";
+import { ntfy } from "./hooks/ntfy.ts";
 import { urlOptions } from "./hooks/webhooks.ts";
 import { jsonSchema, type ObjectSchema } from "./json-schema.ts";
 import type { Operation } from "./operation.ts";
@@ -22,7 +23,7 @@ function json(schema: object): object {
   return { "application/json": { schema } };
 }
 
-function responses(status: number, content?: object): object {
+function responses(status: number, content: object): object {
   return {
     [status]: { description: "Success", content },
     default: { $ref: "#/components/responses/Failure" },
@@ -63,31 +64,50 @@ function operationEntries({ http, tool, description, input, output }: Operation)
   return [[http.path.replace(/:(\w+)/g, "{$1}"), http.method.toLowerCase(), described]];
 }
 
-function hookEntry({ name, description, status }: Format): Entry {
-  const token = { name: "token", in: "path", required: true, schema: TEXT };
+/** A body in a format that another product defines. */
+const FOREIGN = { "*/*": {} };
+
+function hookEntry({ name, description, status }: Format, inPath: string[]): Entry {
   const described = {
     description,
     security: [],
-    parameters: [token, ...parameters(jsonSchema(urlOptions))],
-    requestBody: { content: { "*/*": {} } },
-    responses: responses(status),
+    parameters: [
+      ...inPath.map((name) => ({ name, in: "path", required: true, schema: TEXT })),
+      ...parameters(jsonSchema(urlOptions)),
+    ],
+    requestBody: { content: FOREIGN },
+    responses: responses(status, FOREIGN),
   };
-  return [`/hooks/${name}/{token}`, "post", described];
+  return [`/hooks/${name}/{${inPath.join("}/{")}}`, "post", described];
 }
 
-const SERVICE_ENTRIES: Entry[] = [
+const HEALTH = json({
+  type: "object",
+  required: ["healthy"],
+  properties: { healthy: { type: "boolean" }, problem: TEXT },
+});
+
+const OTHER_ENTRIES: Entry[] = [
+  ...FORMATS.map((format) => hookEntry(format, ["token"])),
+  hookEntry(ntfy, ["token", "topic"]),
   [
     "/healthz",
     "get",
-    { description: "200 while Matrix traffic flows.", security: [], responses: responses(200) },
+    {
+      security: [],
+      responses: {
+        200: { description: "Matrix traffic flows.", content: HEALTH },
+        503: { description: "It does not, or the disk fails.", content: HEALTH },
+      },
+    },
   ],
-  ["/metrics", "get", { description: "Prometheus metrics.", responses: responses(200) }],
-  ["/mcp", "post", { description: "MCP over streamable HTTP.", responses: responses(200) }],
+  ["/metrics", "get", { description: "Prometheus metrics.", responses: responses(200, FOREIGN) }],
+  ["/mcp", "post", { description: "MCP over streamable HTTP.", responses: responses(200, FOREIGN) }],
 ];
 
 export function openApiDocument(operations: Operation[]): object {
   const paths: Record<string, object> = {};
-  const entries = [...operations.flatMap(operationEntries), ...FORMATS.map(hookEntry), ...SERVICE_ENTRIES];
+  const entries = [...operations.flatMap(operationEntries), ...OTHER_ENTRIES];
   for (const [path, method, described] of entries) paths[path] = { ...paths[path], [method]: described };
   return {
     openapi: "3.1.0",

@@ -126,3 +126,12 @@ test("OpenAPI puts each field where the server reads it", async () => {
   expect(requestBody.content["application/json"].schema.required).toEqual(["text", "action_class"]);
   expect(responses[202].content["application/json"].schema.properties).toHaveProperty("decision");
 });
+
+test("OpenAPI describes ntfy's topics, and what /healthz answers when it fails", async () => {
+  const { paths } = (await get("/openapi.json")).json();
+  expect(paths["/hooks/ntfy/{token}/{topic}"].post.parameters).toContainEqual(
+    expect.objectContaining({ name: "topic", in: "path" }),
+  );
+  const { schema } = paths["/healthz"].get.responses[503].content["application/json"];
+  expect(Object.keys(schema.properties)).toEqual(["healthy", "problem"]);
+});

@@ -32,7 +32,7 @@ const turndown = new TurndownService({
   .addRule("preformatted", {
     filter: "pre",
     replacement: (_content, node) => {
-      for (const br of Array.from(node.querySelectorAll("br"))) br.replaceWith("\n");
+      for (const br of Array.from<typeof node>(node.querySelectorAll("br"))) br.replaceWith("\n");
       return `\n\n${codeBlock((node.textContent ?? "").trimEnd())}\n\n`;
     },
   })

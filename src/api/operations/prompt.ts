@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Token } from "../../config/http.ts";
 import type { Config } from "../../config/schema.ts";
+import { actorName } from "../../directives/inputs.ts";
 import { buildPrompt, contextUsed } from "../../skills/prompt.ts";
 import type { Skills } from "../../skills/skills.ts";
 import { type Operation, operation } from "../operation.ts";
@@ -23,12 +24,7 @@ export function promptOperations({ skills, config, directivesPrompt }: Parts): O
       input: z.object({
         task: z.string().max(10_000).optional().describe("What you are about to do, in a sentence or two."),
         context_used: contextUsed.optional().describe("How full your context is: 0.45, or 45%."),
-        actor: z
-          .string()
-          .min(1)
-          .max(200)
-          .optional()
-          .describe("The name under which you record tool sequences."),
+        actor: actorName.optional().describe("The name under which you record tool sequences."),
       }),
       output: z.object({
         prompt: z.string().describe("Ready for a system prompt. Empty if there is nothing to say."),
