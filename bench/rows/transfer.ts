@@ -1,25 +1,32 @@
 import { equal } from "node:assert";
 import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Bot } from "../../test/support/bot.ts";
 import { inventHistory, storeHistory } from "../support/history.ts";
 import { figure, longestStall, report } from "../support/measure.ts";
 import { countOf, databaseOf, type Stage } from "../support/stage.ts";
 
-const TELL_USAGE = "process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))";
+/** Loaded before the subcommand. Linux starts a child's `maxRSS` at its parent's, so the peak comes from /proc. */
+const TELL_USAGE = `
+  import { readFileSync } from "node:fs";
+  process.on("exit", () => {
+    const peak = /VmHWM:\\s*(\\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1];
+    console.error(JSON.stringify({ ...process.resourceUsage(), peak }));
+  });`;
 
 /** Runs a subcommand, and returns what it cost. */
 async function costOf(bot: Bot, args: string[]): Promise<Record<string, string>> {
-  const env = { NODE_OPTIONS: `--import "data:text/javascript,${TELL_USAGE}"` };
+  const env = { NODE_OPTIONS: `--import data:text/javascript,${encodeURIComponent(TELL_USAGE)}` };
   const start = performance.now();
   const { code, stderr } = await bot.cli(args, env);
   const seconds = (performance.now() - start) / 1000;
   equal(code, 0, stderr);
-  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stderr.slice(stderr.lastIndexOf("{")));
+  const { userCPUTime, systemCPUTime, peak } = JSON.parse(stderr.slice(stderr.lastIndexOf("{")));
   return {
     time: figure(seconds, " s"),
     processor: figure((userCPUTime + systemCPUTime) / 1e6, " s"),
-    peak: figure(maxRSS / 1024, " MB"),
+    peak: figure(peak / 1024, " MB"),
   };
 }
 
@@ -45,6 +52,8 @@ export async function transfer(stage: Stage): Promise<void> {
     storeHistory(bot.dataDir, inventHistory(seats, size));
     await bot.start();
     const of = `of ${figure(size)} nudges`;
+    const atRest = await longestStall(bot.url, () => sleep(10_000));
+    report(`at rest, with ${figure(size)} nudges`, { "longest stall": figure(atRest, " ms") });
     report(`export ${of}`, await costBeside(bot, seats[0].person, ["export", "export.jsonl"]));
     report(`backup ${of}`, await costBeside(bot, seats[0].person, ["backup", "backup.db"]));
     await bot.stop();
