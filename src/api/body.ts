@@ -1,3 +1,4 @@
+import { isRecord } from "../base/record.ts";
 import { Refusal } from "../base/refusal.ts";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
@@ -20,12 +21,8 @@ export function parseJson(text: string): unknown {
   }
 }
 
-export function isJsonObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 export function jsonObject(text: string): Record<string, unknown> {
   const value = parseJson(text);
-  if (!isJsonObject(value)) throw new Refusal("invalid", "The body must be a JSON object.");
+  if (!isRecord(value)) throw new Refusal("invalid", "The body must be a JSON object.");
   return value;
 }

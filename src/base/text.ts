@@ -16,3 +16,23 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
 export function percent(share: number): string {
   return `${Math.round(share * 100)}%`;
 }
+
+/** Joins the parts that are not empty. */
+export function paragraphs(...parts: (string | false)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+/** More backticks around the text than any run inside it keep it from ending the span or block. */
+function backticks(text: string, atLeast: number): string {
+  return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), atLeast));
+}
+
+export function codeSpan(line: string): string {
+  const [fence, padding] = [backticks(line, 1), line.includes("`") ? " " : ""];
+  return fence + padding + line + padding + fence;
+}
+
+export function fenced(text: string, language = ""): string {
+  const fence = backticks(text, 3);
+  return `${fence}${language}\n${text}\n${fence}`;
+}

@@ -1,5 +1,5 @@
 import { isRoomId } from "../base/ids.ts";
-import { escapeMarkdown } from "../base/text.ts";
+import { escapeMarkdown, paragraphs } from "../base/text.ts";
 import type { Decision } from "./decisions.ts";
 import { describeConsequence, describeRule } from "./describe.ts";
 import type { Directive, Rule } from "./directive.ts";
@@ -36,8 +36,4 @@ export function renderDecision({ directive, replaced }: Decision): string {
     ...replaced.map((old) => `It replaces \`${old.id}\`: ${renderRule(old.rule)}.`),
     `Undo it with \`!directives remove ${id}\`.`,
   );
-}
-
-export function paragraphs(...parts: string[]): string {
-  return parts.filter(Boolean).join("\n\n");
 }

@@ -56,7 +56,7 @@ export function editOf(rooms: Rooms, nudge: Nudge, text: string): Outgoing | und
   const { target, room_id, event_id } = nudge;
   if (!target || !room_id || !event_id) return undefined;
   const message = { priority: "normal", markdown: markdownOf(nudge, text) } as const;
-  return isUserId(target) && rooms.soleMember(room_id) !== target
+  return isUserId(target) && !rooms.isPrivateWith(room_id, target)
     ? { ...message, to: target, notify: false }
     : { ...message, to: room_id, notify: true, replaces: event_id };
 }

@@ -1,4 +1,5 @@
 import { isScalar, LineCounter, parseDocument } from "yaml";
+import { isRecord } from "../base/record.ts";
 import { Refusal } from "../base/refusal.ts";
 import { causeOf } from "./skill.ts";
 
@@ -42,15 +43,11 @@ export function readSkillFile(source: string): SkillFile {
   const spaced = yaml.replace(LINE_START, (lead) => lead.replaceAll("\u00a0", " "));
   const { value, repaired } = readLeniently(spaced);
   const fields = value ?? {};
-  if (!isMapping(fields)) {
+  if (!isRecord(fields)) {
     throw new Refusal("invalid", "Its frontmatter is not a mapping. Write one `key: value` on each line.");
   }
   const body = text.slice(closing.index + 3).trim();
   return { fields, body, repaired, preamble: opening.index > 0, respaced: spaced !== yaml };
-}
-
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** Reads YAML into values that JSON can hold. */

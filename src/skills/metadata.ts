@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { actionClass } from "../base/action-class.ts";
 import { parseOrRefuse } from "../base/parse.ts";
+import { isRecord } from "../base/record.ts";
 import { Refusal } from "../base/refusal.ts";
 import { placeholderValues } from "../config/skills.ts";
 import { parseRecurrence } from "../nudges/recurrence-parser.ts";
-import { isMapping, readYaml } from "./frontmatter.ts";
+import { readYaml } from "./frontmatter.ts";
 import { causeOf, type Routine } from "./skill.ts";
 
 /** OpenClaw's key, and those of its earlier names. */
@@ -38,7 +39,7 @@ const extension = z.strictObject({
  * specification allows only strings in `metadata`, so a string that holds the same YAML is read too.
  */
 export function readExtension(metadata: unknown): z.output<typeof extension> {
-  const written = isMapping(metadata) ? metadata.nudgeloop : undefined;
+  const written = isRecord(metadata) ? metadata.nudgeloop : undefined;
   let value: unknown;
   try {
     value = typeof written === "string" ? readYaml(written) : written;
@@ -46,17 +47,15 @@ export function readExtension(metadata: unknown): z.output<typeof extension> {
     throw new Refusal("invalid", `metadata.nudgeloop is not valid YAML: ${causeOf(error)}`);
   }
   if (value == null) return { routines: [], defaults: {} };
-  const onlyRoutines = Array.isArray(value) || (isMapping(value) && "schedule" in value);
+  const onlyRoutines = Array.isArray(value) || (isRecord(value) && "schedule" in value);
   return parseOrRefuse(extension, onlyRoutines ? { routines: [value].flat() } : value, "metadata.nudgeloop");
 }
 
 /** What OpenClaw's metadata says a skill needs. The agent may run elsewhere, so none of it is checked here. */
 export function readNeeds(metadata: unknown): string[] {
-  const declared = isMapping(metadata)
-    ? OPENCLAW_KEYS.map((key) => metadata[key]).find(isMapping)
-    : undefined;
+  const declared = isRecord(metadata) ? OPENCLAW_KEYS.map((key) => metadata[key]).find(isRecord) : undefined;
   if (!declared) return [];
-  const requires = isMapping(declared.requires) ? declared.requires : {};
+  const requires = isRecord(declared.requires) ? declared.requires : {};
   const anyOf = (what: string, value: unknown): string[] =>
     strings(value).length > 0 ? [`${what} ${strings(value).join(" or ")}`] : [];
   return [

@@ -1,7 +1,8 @@
 import { basename } from "node:path";
+import { isRecord } from "../base/record.ts";
 import { readTextFile } from "../base/text-file.ts";
 import { discover, type Found } from "./discover.ts";
-import { isMapping, readSkillFile, type SkillFile } from "./frontmatter.ts";
+import { readSkillFile, type SkillFile } from "./frontmatter.ts";
 import { readExtension } from "./metadata.ts";
 import { causeOf, MAX_FILE_BYTES, type Root } from "./skill.ts";
 
@@ -121,7 +122,7 @@ function* checkName(written: string, folderName: string): Generator<Violation> {
 function* checkMetadata(metadata: unknown): Generator<Violation> {
   if (metadata == null) return;
   const why = "The specification makes metadata a mapping of strings to strings.";
-  if (!isMapping(metadata)) {
+  if (!isRecord(metadata)) {
     yield { what: "metadata is not a mapping.", why, fix: "Write indented `key: value` lines under it." };
     return;
   }

@@ -20,6 +20,7 @@ test.each([
     "[Graph](https://example.org/a_b) <https://example.org>",
     "Graph (https://example.org/a_b) https://example.org",
   ],
+  ["<https://example.org/a%20b>", "https://example.org/a%20b"],
   ["![Chart](https://example.org/c.png)", "Chart (https://example.org/c.png)"],
   ["```sh\nls *\n```", "ls *"],
   ["> One\n> Two", "> One\n> Two"],

@@ -1,9 +1,10 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
 import { parseOrRefuse } from "../../base/parse.ts";
+import { isRecord } from "../../base/record.ts";
 import { count, shorten } from "../../base/text.ts";
 import type { Alert, AlertGroup } from "../../nudges/alerts.ts";
-import { bodyText, isJsonObject, jsonObject } from "../body.ts";
+import { bodyText, jsonObject } from "../body.ts";
 import { classFrom, type Format, optionalText } from "./format.ts";
 import { bold, clip, inline, join, link, ordinaryLine } from "./markup.ts";
 
@@ -18,7 +19,7 @@ const pairs = z
   .optional()
   .transform((given) => given ?? {})
   .refine(
-    (given) => !isJsonObject(given) || Object.keys(given).length <= MAX_LABELS,
+    (given) => !isRecord(given) || Object.keys(given).length <= MAX_LABELS,
     `expected at most ${MAX_LABELS}`,
   )
   .pipe(z.record(z.string(), optionalText));

@@ -1,6 +1,7 @@
 import { parse as parseForm } from "node:querystring";
 import { z } from "zod";
-import { bodyText, isJsonObject, parseJson } from "../body.ts";
+import { isRecord } from "../../base/record.ts";
+import { bodyText, parseJson } from "../body.ts";
 import { classFrom, type Format, type HookRequest, type Message } from "./format.ts";
 import { bold, clip, codeBlock, inline, join, plain } from "./markup.ts";
 
@@ -18,7 +19,7 @@ async function read({ body, headers }: HookRequest): Promise<Message> {
     return hasContent(form) ? readFields(form) : { text: plain(raw) };
   }
   const json = parseJson(raw);
-  if (isJsonObject(json) && hasContent(json)) return readFields(json);
+  if (isRecord(json) && hasContent(json)) return readFields(json);
   return { text: codeBlock(raw.length > MAX_INDENTED_LENGTH ? raw : JSON.stringify(json, null, 2), "json") };
 }
 

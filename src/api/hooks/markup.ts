@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { escapeMarkdown } from "../../base/text.ts";
+import { escapeMarkdown, fenced } from "../../base/text.ts";
 import { MAX_TEXT_BYTES } from "../../nudges/nudge.ts";
 
 /** Brackets belong to it only in pairs, and punctuation at its end is the sentence's. */
@@ -50,11 +50,8 @@ export function link(label: string, url: string): string {
   return `[${label.trim() || escapeMarkdown(url)}](${target})`;
 }
 
-/** A fence longer than any in `code`, so that nothing in it can end the block. */
-export function codeBlock(code: string, language = ""): string {
-  const text = clip(code);
-  const fence = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  return `${fence}${language}\n${text}\n${fence}`;
+export function codeBlock(code: string, language?: string): string {
+  return fenced(clip(code), language);
 }
 
 /** Joins the parts that are not empty. */

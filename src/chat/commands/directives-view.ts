@@ -1,8 +1,8 @@
 import { formatMoment } from "../../base/local-time.ts";
-import { escapeMarkdown } from "../../base/text.ts";
+import { escapeMarkdown, paragraphs } from "../../base/text.ts";
 import { describeAgents, describeConsequence } from "../../directives/describe.ts";
 import type { Directive, Status } from "../../directives/directive.ts";
-import { paragraphs, renderEvidence, renderRule } from "../../directives/render.ts";
+import { renderEvidence, renderRule } from "../../directives/render.ts";
 
 const LISTED = 100;
 

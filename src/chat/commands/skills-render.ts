@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { Refusal } from "../../base/refusal.ts";
-import { count, escapeMarkdown, percent, shorten } from "../../base/text.ts";
+import { codeSpan, count, escapeMarkdown, fenced, paragraphs, percent, shorten } from "../../base/text.ts";
 import { describeRecurrence } from "../../nudges/recurrence.ts";
 import { type Catalog, type Entry, isWithheld, type State } from "../../skills/catalog.ts";
 import { realPath } from "../../skills/paths.ts";
@@ -86,7 +86,7 @@ function details(entry: Entry, viewer: Viewer): string {
       routines.map(({ recurrence, text }) => `⏰ ${describeRecurrence(recurrence)}: ${plain(text, 300)}`),
     ),
     entry.state === "enabled" && routines.length > 0 && `To get these: ${code(`!skills subscribe ${name}`)}`,
-    isWithheld(entry) ? review(entry.skill, viewer) : body && block(shorten(body, EXCERPT_LENGTH)),
+    isWithheld(entry) ? review(entry.skill, viewer) : body && fenced(shorten(body, EXCERPT_LENGTH)),
   );
 }
 
@@ -96,7 +96,7 @@ function review({ name, body, seal, folder, location }: Skill, { admin }: Viewer
   const files = [...seal.digests.keys()];
   const more = files.length - FILES_SHOWN;
   return paragraphs(
-    body && block(shorten(body, REVIEW_LENGTH)),
+    body && fenced(shorten(body, REVIEW_LENGTH)),
     body.length > REVIEW_LENGTH &&
       `That is only the start. Read the rest of ${code(relative(folder, location))} first.`,
     `Its files: ${files.slice(0, FILES_SHOWN).map(code).join(", ")}${more > 0 ? ` and ${more} more` : ""}`,
@@ -132,20 +132,8 @@ export function bold(name: string): string {
   return `**${escapeMarkdown(shorten(name, 100))}**`;
 }
 
-/** More backticks around the text than any run inside it keep it from ending the span or block. */
-function backticks(text: string, atLeast: number): string {
-  return "`".repeat(Math.max(atLeast, ...(text.match(/`+/g) ?? []).map((run) => run.length + 1)));
-}
-
 export function code(text: string): string {
-  const line = shorten(text, 300).replace(/\s+/g, " ");
-  const [fence, padding] = [backticks(line, 1), line.includes("`") ? " " : ""];
-  return fence + padding + line + padding + fence;
-}
-
-function block(text: string): string {
-  const fence = backticks(text, 3);
-  return `${fence}\n${text}\n${fence}`;
+  return codeSpan(shorten(text, 300).replace(/\s+/g, " "));
 }
 
 function plain(text: string, limit: number): string {
@@ -154,8 +142,4 @@ function plain(text: string, limit: number): string {
 
 function bullets(lines: string[]): string {
   return lines.map((line) => `- ${line}`).join("\n");
-}
-
-function paragraphs(...texts: (string | false)[]): string {
-  return texts.filter(Boolean).join("\n\n");
 }

@@ -10,6 +10,7 @@ import {
   roomId,
   type UserId,
 } from "../../base/ids.ts";
+import { isRecord } from "../../base/record.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { isPresent } from "../room-state.ts";
 import { HomeserverError, isFinal } from "./homeserver-error.ts";
@@ -17,7 +18,6 @@ import { api } from "./http.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Session } from "./session.ts";
 import { waitFor } from "./wait-for.ts";
-import { isContent } from "./wire-event.ts";
 
 /** Someone is waiting for the answer. */
 const PATIENCE = 3 * SECOND;
@@ -105,7 +105,7 @@ export class Directory {
 
   async #isThere(room: RoomId, user: UserId): Promise<boolean> {
     const member = await this.#get(api`/rooms/${room}/state/m.room.member/${user}`).catch(() => undefined);
-    return isContent(member) && isPresent(member.membership);
+    return isRecord(member) && isPresent(member.membership);
   }
 
   #get(path: string): Promise<unknown> {

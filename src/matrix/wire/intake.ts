@@ -1,5 +1,6 @@
 import type { RoomId } from "../../base/ids.ts";
 import type { Log } from "../../base/log.ts";
+import { isRecord } from "../../base/record.ts";
 import { type Db, isStorageFailure } from "../../db/db.ts";
 import type { ParkedEvents } from "../crypto/parked.ts";
 import type { EventHandler } from "../events.ts";
@@ -12,7 +13,7 @@ import type { Bot } from "./message-text.ts";
 import { readEvent } from "./read-event.ts";
 import type { RoomLife } from "./room-life.ts";
 import { SeenEvents, type Sighting } from "./seen-events.ts";
-import { isContent, isState, type WireEvent } from "./wire-event.ts";
+import { isState, type WireEvent } from "./wire-event.ts";
 
 export interface TimelineArrival {
   room: RoomId;
@@ -106,7 +107,7 @@ export class Intake {
     const marker = markerIn(content);
     if (marker) this.deps.deliveries.confirm(marker, room, id);
     const relation = content["m.relates_to"];
-    if (isContent(relation) && relation.rel_type === "m.replace") return;
+    if (isRecord(relation) && relation.rel_type === "m.replace") return;
     isolate(this.deps, () =>
       this.deps.handle({ kind: "echo", id, room, sender, at, position, ref: marker?.ref }),
     );

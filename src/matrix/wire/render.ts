@@ -9,6 +9,9 @@ export interface Rendered {
 // A link reference is copied to every use, so a small text could render to a huge one.
 const markdownIt = new MarkdownIt({ html: false, breaks: true }).disable("reference");
 
+// Decoded, an address with a `%20` in it would no longer work where the body is shown as text.
+markdownIt.normalizeLinkText = (url): string => url;
+
 // Matrix shows only images that were uploaded to it, so any other becomes a link.
 markdownIt.renderer.rules.image = (tokens, index): string => {
   const { escapeHtml } = markdownIt.utils;

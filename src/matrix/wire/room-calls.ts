@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { HOUR } from "../../base/clock.ts";
 import { type RoomId, roomId, type UserId } from "../../base/ids.ts";
+import { isRecord } from "../../base/record.ts";
 import type { Content, StateEvent } from "../room-state.ts";
 import { HomeserverError, hasErrcode, unlessFinal } from "./homeserver-error.ts";
 import { api } from "./http.ts";
 import type { Session } from "./session.ts";
-import { isContent, stateEvents, wireEvents } from "./wire-event.ts";
+import { stateEvents, wireEvents } from "./wire-event.ts";
 
 /** How far the homeserver's clock may lag behind ours without a sent message being overlooked. */
 export const CLOCK_SKEW = HOUR;
@@ -48,7 +49,7 @@ export async function fetchStateContent(
 ): Promise<Content | undefined> {
   try {
     const content = await session.call({ method: "GET", path: api`/rooms/${room}/state/${type}/${key}` });
-    return z.custom<Content>(isContent).parse(content);
+    return z.custom<Content>(isRecord).parse(content);
   } catch (error) {
     if (hasErrcode(error, "M_NOT_FOUND")) return undefined;
     throw error;

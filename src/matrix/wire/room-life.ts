@@ -1,5 +1,6 @@
 import { isRoomId, type RoomId, type UserId } from "../../base/ids.ts";
 import type { Log } from "../../base/log.ts";
+import { isRecord } from "../../base/record.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Db } from "../../db/db.ts";
 import type { EventHandler, MatrixEvent } from "../events.ts";
@@ -7,7 +8,7 @@ import type { StateEvent } from "../room-state.ts";
 import type { Rooms } from "../rooms.ts";
 import { isolate } from "./isolate.ts";
 import type { RoomMoves } from "./room-moves.ts";
-import { isContent, isMembershipOf } from "./wire-event.ts";
+import { isMembershipOf } from "./wire-event.ts";
 
 interface Dependencies {
   db: Db;
@@ -109,7 +110,7 @@ export class RoomLife {
 
   #predecessorOf(room: RoomId): RoomId | undefined {
     const predecessor = this.deps.rooms.state.get(room, "m.room.create")?.content.predecessor;
-    return isContent(predecessor) ? asRoomId(predecessor.room_id) : undefined;
+    return isRecord(predecessor) ? asRoomId(predecessor.room_id) : undefined;
   }
 
   #raise(event: MatrixEvent): void {

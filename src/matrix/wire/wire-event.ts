@@ -1,10 +1,7 @@
 import { z } from "zod";
 import type { EventId, RoomId, UserId } from "../../base/ids.ts";
+import { isRecord } from "../../base/record.ts";
 import type { Content, StateEvent } from "../room-state.ts";
-
-export function isContent(value: unknown): value is Content {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** Older rooms hold ids that today's grammar forbids, so only the sigil is checked. */
 export function sigil<Id extends string>(first: string): z.ZodType<Id, string> {
@@ -12,7 +9,7 @@ export function sigil<Id extends string>(first: string): z.ZodType<Id, string> {
   return schema as z.ZodType<Id, string>;
 }
 
-const content = z.custom<Content>(isContent);
+const content = z.custom<Content>(isRecord);
 
 const wireEvent = z.object({
   event_id: sigil<EventId>("$"),
@@ -57,7 +54,7 @@ export function isMembershipOf(user: UserId, event: Pick<WireEvent, "type" | "st
 /** A member's change of name or avatar is spelled as a join too. */
 export function isProfileChange({ content, unsigned }: Pick<WireEvent, "content" | "unsigned">): boolean {
   const before = unsigned?.prev_content;
-  return content.membership === "join" && isContent(before) && before.membership === "join";
+  return content.membership === "join" && isRecord(before) && before.membership === "join";
 }
 
 export function isJoinOf(user: UserId, event: WireEvent): boolean {

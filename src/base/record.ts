@@ -1,0 +1,4 @@
+/** A JSON object or a YAML mapping. */
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
