@@ -43,11 +43,17 @@ export function parseNudgeRule(words: string): Pick<NudgeRule, "actionClass" | "
   return undefined;
 }
 
+const NEAR_MISSES = [
+  /^(mute|unmute|digest|hold|silence|snooze|no more|stop sending)\b/,
+  /^always( send)?$/,
+  /^(don'?t|do not|never) send (me )?\S+ (before|after|until|between|at|on) /,
+  /^(send )?\S+ only (on|at night|in the (morning|afternoon|evening))\b/,
+  /\bonly (\S+ ){0,2}((after|before|from|between) )?\d/,
+];
+
 /** It was meant for the gate, whether or not it can be read, and must not end up in an agent's prompt. */
 export function looksLikeNudgeRule(words: string): boolean {
-  return /^(mute|digest|hold)\b|^always( send)?$|^(send )?\S+ only on |\bonly (\S+ ){0,2}((after|before|from|between) )?\d/.test(
-    words,
-  );
+  return NEAR_MISSES.some((pattern) => pattern.test(words));
 }
 
 function readWindow(words: string): Window | undefined {

@@ -85,3 +85,24 @@ test("a class's name stays text", () => {
   const world = new World();
   expect(world.ask(world.dm(ANA), ANA, "!directives add mute [x](y)<b>")).toContain("\\[x\\](y)\\<b\\>");
 });
+
+test.each([
+  "no more weather",
+  "stop sending me weather",
+  "don’t send weather before 9am",
+  "weather only in the morning",
+  "unmute weather",
+])("an admin's “%s” is no rule for agents", (text) => {
+  const world = new World();
+  expect(world.ask(world.dm(ADMIN), ADMIN, `!directives add ${text}`)).toContain("can't read");
+});
+
+test("a rule that may miss its mark says so", async () => {
+  const world = new World();
+  const add = (text) => world.ask(world.dm(ADMIN), ADMIN, `!directives add ${text}`);
+  await world.nudge({ to: ADMIN });
+  expect(add("mute wether")).toContain("No nudge has had the class **wether**");
+  expect(add("mute weather")).not.toContain("No nudge");
+  expect(add("I am sick of the weather")).toContain("holds no nudge back");
+  expect(add("agents Be brief")).not.toContain("holds no nudge back");
+});

@@ -1,12 +1,15 @@
 import type { Clock } from "../../base/clock.ts";
+import { isRoomId } from "../../base/ids.ts";
 import { parseOrRefuse } from "../../base/parse.ts";
 import { Refusal } from "../../base/refusal.ts";
+import { escapeMarkdown, paragraphs } from "../../base/text.ts";
 import type { Decision } from "../../directives/decisions.ts";
 import type { Directive, Rule } from "../../directives/directive.ts";
 import type { Directives } from "../../directives/directives.ts";
 import { ruleText } from "../../directives/inputs.ts";
-import { paragraphs, renderDecision } from "../../directives/render.ts";
+import { renderDecision } from "../../directives/render.ts";
 import { looksLikeNudgeRule, parseNudgeRule } from "../../directives/words.ts";
+import type { Stats } from "../../feedback/stats.ts";
 import type { Preferences } from "../../gate/preferences.ts";
 import type { Outbox } from "../../matrix/outbox.ts";
 import type { Answer, Command, Invocation } from "../command.ts";
@@ -16,6 +19,7 @@ interface Dependencies {
   directives: Directives;
   outbox: Pick<Outbox, "enqueue">;
   preferences: Pick<Preferences, "zone">;
+  stats: Pick<Stats, "byClass">;
   clock: Clock;
 }
 
@@ -66,8 +70,10 @@ export function directivesCommand(deps: Dependencies): Command {
         case "reject":
         case "remove":
           return confirm(directives.decisions.reject(find(directives, call), call.sender), call);
-        case "add":
-          return confirm(directives.decisions.add(readRule(call), call.sender), call);
+        case "add": {
+          const rule = readRule(call);
+          return confirm(directives.decisions.add(rule, call.sender), call, caveat(deps, rule, call));
+        }
         default:
           throw new Refusal(
             "invalid",
@@ -130,8 +136,19 @@ function forAgents(text: string): Rule {
   return { kind: "text", text: parseOrRefuse(ruleText, text, "The rule") };
 }
 
-function confirm(decision: Decision, call: Invocation): Answer {
-  return about(decision.directive, call, renderDecision(decision));
+/** Why a rule that was accepted may not do what its author meant. */
+function caveat({ stats }: Dependencies, rule: Rule, { words }: Invocation): string {
+  if (rule.kind !== "nudge") {
+    return words[1] === "agents" ? "" : "It holds no nudge back. `!help directives` shows the rules that do.";
+  }
+  const { recipient, actionClass } = rule;
+  const audience = isRoomId(recipient) ? { room: recipient } : { recipient };
+  if (stats.byClass({ ...audience, actionClass }).length > 0) return "";
+  return `No nudge has had the class **${escapeMarkdown(actionClass)}** yet. \`!stats\` lists the classes.`;
+}
+
+function confirm(decision: Decision, call: Invocation, note = ""): Answer {
+  return about(decision.directive, call, paragraphs(renderDecision(decision), note));
 }
 
 function about({ rule }: Directive, { room }: Invocation, markdown: string): Answer {
