@@ -23,6 +23,17 @@ const GREETING = [
   "`!help` lists my commands.",
 ].join("\n");
 
+/** What people try before they read `!help`. In a shared room these can be another bot's commands. */
+const GUESSES = new Map([
+  ["mute", "directives add mute <class>"],
+  ["unmute", "directives remove <id>"],
+  ["rules", "directives"],
+  ["digest", "held send"],
+  ["reminders", "remind list"],
+  ["remindme", "remind"],
+  ["tz", "timezone"],
+]);
+
 interface Parts {
   db: Db;
   clock: Clock;
@@ -61,15 +72,18 @@ export class Chat {
   }
 
   #message(message: Message): void {
-    const parsed = parseCommand(message);
+    // No other bot is in a DM, but a reply there can be meant for a nudge's sender.
+    const alone =
+      !message.replyTo && !message.thread && this.parts.rooms.soleMember(message.room) === message.sender;
+    const addressed = message.addressed || (alone && /^(!|help\W*$)/i.test(message.text));
+    const parsed = parseCommand({ text: message.text, addressed });
     if (!parsed) return;
     const command = this.#commands.get(parsed.name);
     const suggestion = command ? undefined : this.#suggestion(parsed);
-    if (!command && !suggestion && !(parsed.marked && message.addressed)) return;
+    if (!command && !suggestion && !(parsed.marked && addressed)) return;
     if (!this.#admit(message)) return;
     if (command) this.#run(command, parsed, message);
-    else
-      this.#answer(message, { markdown: suggestion ? `Did you mean \`!${suggestion}\`?` : "Try `!help`." });
+    else this.#answer(message, { markdown: redirect(suggestion ?? GUESSES.get(parsed.name)) });
   }
 
   #suggestion({ name, marked }: Parsed): string | undefined {
@@ -93,13 +107,13 @@ export class Chat {
   #roleOf({ sender, room }: Message): Role {
     const { config, rooms } = this.parts;
     if (config.admins.includes(sender)) return "admin";
-    return rooms.soleMember(room) === sender || rooms.isModerator(room, sender) ? "moderator" : "member";
+    return rooms.isPrivateWith(room, sender) || rooms.isModerator(room, sender) ? "moderator" : "member";
   }
 
   #run(command: Command, { args, words }: Parsed, message: Message): void {
     const { db, log, rooms } = this.parts;
     const { sender, room, at } = message;
-    const direct = rooms.soleMember(room) === sender;
+    const direct = rooms.isPrivateWith(room, sender);
     const replyTo = message.replyTo ?? message.thread;
     const call: Invocation = { sender, role: this.#roleOf(message), room, direct, args, words, replyTo, at };
     let answer: Answer | Promise<Answer>;
@@ -142,7 +156,7 @@ export class Chat {
       to: Recipient,
       fields: Partial<Answer> & { replyTo?: Message["id"]; thread?: Message["id"] },
     ): void => outbox.enqueue({ to, priority: "answer", notify: false, markdown, ...fields });
-    if (rooms.soleMember(room) === sender) {
+    if (rooms.isPrivateWith(room, sender)) {
       say(personal && rooms.dmOf(sender) === room ? sender : room, { image, thread });
     } else if (personal) {
       say(sender, { image });
@@ -151,4 +165,8 @@ export class Chat {
       say(room, { image, replyTo: id, thread });
     }
   }
+}
+
+function redirect(meant: string | undefined): string {
+  return meant ? `Did you mean \`!${meant}\`?` : "I have no such command. `!help` lists them.";
 }

@@ -37,6 +37,21 @@ describe("a command", () => {
     },
   );
 
+  it("that is unknown gets a way on in a DM, where there is no other bot", () => {
+    expect(inDm("!mute weather")).toBe("Did you mean `!directives add mute <class>`?");
+    expect(inDm("!ping")).toContain("`!help` lists them");
+    expect(inDm("Help?")).toBe(inDm("!help"));
+    expect(inDm("help me carry this")).toBeUndefined();
+    expect(world.ask(room, BEN, "!mute weather")).toBeUndefined();
+    expect(world.ask(room, BEN, "help")).toBeUndefined();
+  });
+
+  it("that is unknown is the sender's to read when it answers a nudge", async () => {
+    const nudge = await world.nudge();
+    expect(inDm("!approve", { replyTo: nudge.event_id })).toBeUndefined();
+    expect((await world.read(nudge)).reply_text).toBe("!approve");
+  });
+
   it("is not run from a notice or from history", () => {
     expect(world.ask(room, BEN, "!help", { notice: true })).toBeUndefined();
     expect(world.ask(room, BEN, "!help", { live: false })).toBeUndefined();
@@ -88,6 +103,17 @@ describe("!stats", () => {
     await world.nudge({ action_class: "<b>_x_" });
     expect(inDm("!stats")).toContain("- **\\<b\\>\\_x\\_**: 1 pending\n- **weather**: 67% · 1 👍");
     expect(inDm("!stats WEATHER")).toMatch(/67% chance.*accepted: 1/s);
+  });
+
+  it("keeps a person's figures out of a public room, although they are alone in it", async () => {
+    await world.nudge();
+    const open = world.room(ANA);
+    const content = { join_rule: "public" };
+    world.features.rooms.apply(open, { type: "m.room.join_rules", state_key: "", sender: ANA, content });
+    world.say(open, ANA, "!stats me");
+    expect(world.deliver().filter(({ markdown }) => markdown.includes("weather"))).toMatchObject([
+      { to: ANA },
+    ]);
   });
 
   it("hides a person's figures from a third member of what was their DM", async () => {
