@@ -4,7 +4,7 @@ import { parseTimeOfDay, type TimeOfDay } from "../base/local-time.ts";
 import { MONTHS, type Recurrence, WEEKDAYS } from "./recurrence.ts";
 
 const MAX_LENGTH = 160;
-const NOON = 12 * 60;
+export const NOON = 12 * 60;
 
 /** What a part of the day means when no time comes with it. */
 export const DAY_PARTS: Record<string, TimeOfDay> = {

@@ -4,7 +4,14 @@ import { DAY, MINUTE } from "../base/clock.ts";
 import { instantOf, localTime, nextTimeOfDay, type TimeOfDay } from "../base/local-time.ts";
 import { Refusal } from "../base/refusal.ts";
 import { firstOccurrence } from "./recurrence.ts";
-import { DAY_PARTS, DEFAULT_TIME, meansAfternoon, parseRecurrence, smallHours } from "./recurrence-parser.ts";
+import {
+  DAY_PARTS,
+  DEFAULT_TIME,
+  meansAfternoon,
+  NOON,
+  parseRecurrence,
+  smallHours,
+} from "./recurrence-parser.ts";
 
 /** Spellings that chrono does not know, or takes for something else. */
 const RESPELLINGS: [RegExp, string][] = [
@@ -49,10 +56,17 @@ export function parseMoment(phrase: string, now: number, zone: string): number |
   const minute = timeOfDay(start, text);
   const dated =
     start.isCertain("day") || start.isCertain("weekday") || start.tags().has("result/relativeDate");
-  if (!dated) return minute === undefined ? undefined : nextTimeOfDay(now, minute, zone);
+  if (!dated) return minute === undefined ? undefined : nextOnTheClock(text, minute, now, zone);
   const day = Date.UTC(start.get("year") ?? 0, (start.get("month") ?? 1) - 1, start.get("day") ?? 1) / DAY;
   const at = instantOf(day, minute ?? DEFAULT_TIME, zone);
   return at <= now && !start.isCertain("day") ? instantOf(day + 7, minute ?? DEFAULT_TIME, zone) : at;
+}
+
+/** With no day, "at 7" and "3:30" are the next time that a 12-hour clock shows them. "9:30" is as written. */
+function nextOnTheClock(text: string, minute: TimeOfDay, now: number, zone: string): number {
+  const eitherHalf = minute < NOON && /^((at|by) )?([1-9]\d?|[1-6]:\d\d)$/.test(text);
+  const readings = eitherHalf ? [minute, minute + NOON] : [minute];
+  return Math.min(...readings.map((reading) => nextTimeOfDay(now, reading, zone)));
 }
 
 function timeOfDay(start: ParsedComponents, text: string): TimeOfDay | undefined {
@@ -66,7 +80,7 @@ function timeOfDay(start: ParsedComponents, text: string): TimeOfDay | undefined
   const late = part === "night" && !/pm|1[3-6]:/.test(text) ? smallHours(minute) : undefined;
   if (late !== undefined) return late + DAY / MINUTE;
   const bareHour = /\bat (\d)(?= |$)(?! [ap]m)/.exec(text)?.[1] ?? "";
-  return !part && meansAfternoon(bareHour) && minute < 12 * 60 ? minute + 12 * 60 : minute;
+  return !part && meansAfternoon(bareHour) && minute < NOON ? minute + NOON : minute;
 }
 
 function refuseAmbiguousDate(text: string): void {

@@ -12,6 +12,11 @@ const NOW = Date.parse("2027-03-26T13:00:20Z");
 
 test.each([
   ["tomorrow 9am call the dentist", "Sat 27 Mar 09:00", "call the dentist"],
+  ["at 7 feed the cat", "Fri 26 Mar 19:00", "feed the cat"],
+  ["at 3:30 fetch the kids", "Fri 26 Mar 15:30", "fetch the kids"],
+  ["at 1:30 check the backup", "Sat 27 Mar 01:30", "check the backup"],
+  ["at 07:30 bins", "Sat 27 Mar 07:30", "bins"],
+  ["at 7am bins", "Sat 27 Mar 07:00", "bins"],
   ["me to call Mum tomorrow at 5", "Sat 27 Mar 17:00", "call Mum"],
   ["me tomorrow to call Mum at 5pm", "Sat 27 Mar 17:00", "call Mum"],
   ["Tomorrow, 9 P.M., call", "Sat 27 Mar 21:00", "call"],
