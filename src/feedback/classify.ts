@@ -35,12 +35,12 @@ export function createClassifier(words: Record<Verdict, string[]>): Classifier {
 }
 
 /**
- * Reads a reply to a digest: `3 +`, or several such on separate lines or between commas.
+ * Reads a reply to a digest: `3 +`, or several such, with spaces, commas or line breaks between.
  * If any part is something else, it is a remark, and rates nothing.
  */
 export function itemVerdicts(text: string, classify: Classifier): Map<number, Verdict> {
   const verdicts = new Map<number, Verdict>();
-  for (const part of text.normalize("NFKC").split(/[\n,;]/)) {
+  for (const part of text.normalize("NFKC").split(/[\n,;]|(?<=[^\d\s#.:)]) +(?=#?\d)/)) {
     if (part.trim() === "") continue;
     const [, item, rest = ""] = /^#?(\d{1,3})(?!\d)\\?(?![+-]\d)[.:)]?(.*)$/s.exec(part.trim()) ?? [];
     const verdict = classify(rest);

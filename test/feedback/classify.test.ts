@@ -73,6 +73,15 @@ describe("a reply to a digest", () => {
         [4, "dismissed"],
       ],
     ],
+    [
+      "1+ 2 not relevant 3 -1",
+      [
+        [1, "accepted"],
+        [2, "irrelevant"],
+        [3, "dismissed"],
+      ],
+    ],
+    ["3 + 1", []],
     ["+", []],
     ["1 +, but why?", []],
     ["3 apples", []],
