@@ -43,11 +43,12 @@ describe.each(["bot", "appservice"])("as %s", (mode) => {
     await expect.poll(() => outcome(nudge)).toBe("accepted");
   };
 
-  test("a stranger's invite is declined", async () => {
+  test("a stranger's invite is declined, and they are told why", async () => {
     const stranger = await Person.register(server, "stranger");
     const room = await stranger.createRoom({ invite: [bot.id] });
 
     await expect.poll(() => membership(room, stranger)).toBe("leave");
+    expect((await stranger.timeline(room)).at(-1).content.reason).toContain("“allow”");
   });
 
   test("a command from before the bot joined is not run", async () => {

@@ -11,6 +11,8 @@ import type { Session } from "./session.ts";
 /** With waits that double from two seconds, about an hour. */
 const MAX_ATTEMPTS = 11;
 const AT_ONCE = 4;
+const NOT_ALLOWED =
+  "I join only when someone whom I know invites me. My admin can add you to “allow” in my configuration.";
 
 interface Dependencies {
   clock: Clock;
@@ -54,9 +56,11 @@ export class Joiner {
     // `server_name` is what `via` was called before Matrix 1.12.
     const query = { via: serverOf(askedBy), server_name: serverOf(askedBy) };
     const call =
-      move.move === "leave" ? { path: api`/rooms/${room}/leave` } : { path: api`/join/${room}`, query };
+      move.move === "leave"
+        ? { path: api`/rooms/${room}/leave`, body: { reason: NOT_ALLOWED } }
+        : { path: api`/join/${room}`, query, body: {} };
     try {
-      await session.call({ method: "POST", body: {}, ...call });
+      await session.call({ method: "POST", ...call });
     } catch (error) {
       if (error instanceof HomeserverError && !isFinal(error) && !(await failsAlone(session, error))) {
         moves.postpone(move, attempts, clock() + (error.retryAfterMs ?? 2 * SECOND));
