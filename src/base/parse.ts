@@ -17,6 +17,8 @@ function describe(issue: z.core.$ZodIssue): string {
   if (issue.code === "unrecognized_keys") {
     return issue.keys.map((key) => `${[...issue.path, key].join(".")}: unknown key`).join("; ");
   }
-  const message = issue.message.endsWith("received undefined") ? "required" : issue.message;
+  const message = issue.message.endsWith("received undefined")
+    ? "required"
+    : issue.message.replace(/^Invalid input: /, "");
   return issue.path.length > 0 ? `${issue.path.join(".")}: ${message}` : message;
 }

@@ -44,7 +44,7 @@ export class BotApi {
       signal,
     }).catch(() => {
       const hint = "Start it with `nudgeloop run`, or set NUDGELOOP_URL to where it listens.";
-      throw new Refusal("unavailable", `nudgeloop does not answer at ${this.url}. ${hint}`);
+      throw new Refusal("unavailable", `The bot does not answer at ${this.url}. ${hint}`);
     });
     const answer: unknown = await response.json().catch(() => undefined);
     if (response.ok && (answer !== undefined || response.status === 202)) return answer;

@@ -127,8 +127,8 @@ export class Delivery {
     const { rooms, notices } = this.parts;
     const who = escapeMarkdown(rooms.soleMember(room) ?? `everyone in ${rooms.name(room)}`);
     notices.tellAdmins(
-      `My encrypted messages are unreadable to ${who}, for want of a device with encryption. ` +
-        "Logging in with such a client, or inviting me to an unencrypted room, mends that for later ones.",
+      `My encrypted messages are unreadable to ${who}, who has no device with encryption. ` +
+        "They can read later ones if they log in with such a client, or if you send their nudges to an unencrypted room.",
     );
   }
 

@@ -87,6 +87,7 @@ describe("!remind", () => {
     expect(say("!remind list", { sender: BEN }).markdown).toContain("no reminders");
     expect(() => say("!remind cancel 1", { sender: BEN })).toThrow("no reminder 1");
     expect(() => say("!remind cancel 1 9")).toThrow("no reminder 9");
+    expect(() => say("!remind cancel milk")).toThrow("Give its number");
     expect(say("!remind cancel 2").markdown).toBe("Cancelled: milk");
     expect(after(HOUR).map(({ text }) => text)).toEqual(["⏰ tea", "⏰ juice"]);
   });
@@ -117,7 +118,7 @@ describe("!quiet and !timezone", () => {
         personal: true,
       });
       expect(preferences.quietHours(ROOM)).toBeUndefined();
-      expect(say("!quiet off").markdown).toContain("no quiet hours");
+      expect(say("!quiet off.").markdown).toContain("no quiet hours");
     },
   );
 

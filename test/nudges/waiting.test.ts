@@ -65,11 +65,11 @@ describe("in quiet hours", () => {
   });
 });
 
-it("!held tells the time by the same clock as the reason", async () => {
+it("!held tells the time once, by the same clock as the reason", async () => {
   const room = world.room(ANA, BEN);
   world.ask(room, ANA, "!timezone room Helsinki");
   await world.post({ to: room, for: ANA, action_class: "news" });
-  expect(inDm("!held")).toContain("In the digest of Mon 4 Jan 18:00.");
+  expect(inDm("!held").match(/digest of [^.]+/g)).toEqual(["digest of Mon 4 Jan 18:00"]);
 });
 
 describe("when a room of one gains a member", () => {

@@ -54,7 +54,8 @@ function lineOf(
 ): string {
   const at = Math.min(due_at ?? now, expires_at ?? Number.POSITIVE_INFINITY);
   const fate = at === expires_at ? "Expires" : state === "held" ? "In the digest of" : "Comes";
-  const when = `${fate} ${formatMoment(at, zone, now)}.`;
+  const moment = formatMoment(at, zone, now);
   const why = state === "scheduled" ? "You snoozed it." : escapeMarkdown(reason);
-  return `- **${escapeMarkdown(action_class)}**: ${escapeMarkdown(shorten(text, 120))}\n  ${when} ${why}`;
+  const when = why.includes(moment) && fate !== "Expires" ? "" : `${fate} ${moment}. `;
+  return `- **${escapeMarkdown(action_class)}**: ${escapeMarkdown(shorten(text, 120))}\n  ${when}${why}`;
 }

@@ -6,7 +6,7 @@ import { count, escapeMarkdown, shorten } from "../../base/text.ts";
 import type { Preferences } from "../../gate/preferences.ts";
 import { describeRecurrence } from "../../nudges/recurrence.ts";
 import type { Reminder, Reminders } from "../../nudges/reminders.ts";
-import { parseReminder } from "../../nudges/when.ts";
+import { parseReminder, type ReminderRequest } from "../../nudges/when.ts";
 import type { Command, Invocation } from "../command.ts";
 
 interface Dependencies {
@@ -17,6 +17,8 @@ interface Dependencies {
 
 /** "Cancel the gym tomorrow" is a reminder, so only numbers or "all" may follow. */
 const CANCEL = /^(?:cancel|delete|remove|stop)(?: (all|[#\d, ]+))?$/;
+
+const WHICH = "Which one? Give its number, as in !remind cancel 2. !remind list shows them.";
 
 export function remindCommand({ reminders, preferences, clock }: Dependencies): Command {
   function when({ person, room, at, recurrence }: Reminder): string {
@@ -29,7 +31,7 @@ export function remindCommand({ reminders, preferences, clock }: Dependencies): 
       throw new Refusal("invalid", "I can only remind you yourself. Leave out the name.");
     }
     const zone = preferences.zone(sender, room);
-    const reminder = reminders.add(sender, room, parseReminder(args, at, zone));
+    const reminder = reminders.add(sender, room, readRequest(args, at, zone));
     const again = reminder.recurrence ? "" : ", and set this reminder again";
     const hint = preferences.ownZone(sender) ? "" : ` Wrong zone? Set yours with \`!timezone\`${again}.`;
     return [
@@ -47,7 +49,7 @@ export function remindCommand({ reminders, preferences, clock }: Dependencies): 
   function cancel(person: UserId, which: string): string {
     if (which === "all") return `Cancelled ${count(reminders.cancelAll(person), "reminder")}.`;
     const numbers = new Set(which.match(/\d+/g)?.map(Number));
-    if (numbers.size === 0) throw new Refusal("invalid", "Which one? !remind list shows their numbers.");
+    if (numbers.size === 0) throw new Refusal("invalid", WHICH);
     const cancelled = [...numbers].map((number) => {
       const reminder = reminders.cancel(person, number);
       if (!reminder)
@@ -74,6 +76,16 @@ export function remindCommand({ reminders, preferences, clock }: Dependencies): 
       return { markdown: cancelling ? cancel(call.sender, cancelling[1] ?? "") : add(call), personal: true };
     },
   };
+}
+
+/** "Cancel pizza" has no time, and so is a try at cancelling by name. */
+function readRequest(args: string, now: number, zone: string): ReminderRequest {
+  try {
+    return parseReminder(args, now, zone);
+  } catch (error) {
+    const cancels = error instanceof Refusal && CANCEL.test(args.toLowerCase().replace(/\s.*/s, ""));
+    throw cancels ? new Refusal("invalid", WHICH) : error;
+  }
 }
 
 function excerpt({ text }: Reminder): string {

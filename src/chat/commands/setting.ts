@@ -13,7 +13,10 @@ interface Setting {
 /** Reads `[room] [value | off]`. Anyone may see a room's setting, and its moderators may change it. */
 export function readSetting({ words, sender, room, role }: Invocation): Setting {
   const personal = words[0] !== "room";
-  const value = words.slice(personal ? 0 : 1).join(" ");
+  const value = words
+    .slice(personal ? 0 : 1)
+    .join(" ")
+    .replace(/[.!]$/, "");
   if (!personal && value !== "" && role === "member") {
     throw new Refusal(
       "forbidden",
