@@ -62,7 +62,7 @@ export class Joiner {
     try {
       await session.call({ method: "POST", ...call });
     } catch (error) {
-      if (error instanceof HomeserverError && !isFinal(error) && !(await failsAlone(session, error))) {
+      if (!isFinal(error) && error instanceof HomeserverError && !(await failsAlone(session, error))) {
         moves.postpone(move, attempts, clock() + (error.retryAfterMs ?? 2 * SECOND));
         return;
       }
