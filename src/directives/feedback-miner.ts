@@ -46,7 +46,9 @@ export class FeedbackMiner {
     this.#zone = zone;
     for (const rating of ratings) {
       const history = this.#classes.get(rating.actionClass) ?? [];
-      history.push({ ...rating, ...localTime(rating.at, zone), liked: rating.outcome === "accepted" });
+      history.push(
+        Object.assign(localTime(rating.at, zone), rating, { liked: rating.outcome === "accepted" }),
+      );
       this.#classes.set(rating.actionClass, history);
     }
     this.#tested = [...this.#classes.values()].filter(({ length }) => length >= FEWEST_RATINGS).length;

@@ -135,7 +135,8 @@ export class Gate {
     const cached = this.#tastes.get(recipient);
     if (cached?.zone === zone) return cached.taste;
     const ratings = this.#deps.ratings(recipient, HISTORY_LENGTH);
-    const taste = new Taste(ratings.map((rating) => ({ ...rating, ...momentOf(rating.at, zone) })));
+    // Spreading two objects into a third would take several times as long.
+    const taste = new Taste(ratings.map((rating) => Object.assign({}, rating, momentOf(rating.at, zone))));
     // Even an empty taste takes about the memory of ten ratings.
     this.#tastes.set(recipient, { zone, taste }, { size: ratings.length + 10 });
     return taste;

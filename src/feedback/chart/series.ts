@@ -31,7 +31,7 @@ function tallies(length: number): Tally[] {
 
 /** Counts ratings by class, period and local hour. */
 export function chartSeries(ratings: Rating[], zone: string, classesLeftOut = 0): ChartSeries {
-  const local = ratings.map((rating) => ({ ...rating, ...localTime(rating.at, zone) }));
+  const local = ratings.map((rating) => Object.assign(localTime(rating.at, zone), rating));
   const days = local.map(({ day }) => day).sort((a, b) => a - b);
   const [firstDay = 0] = days;
   const span = (days.at(-1) ?? 0) - firstDay + 1;
