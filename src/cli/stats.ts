@@ -35,7 +35,7 @@ function table({ stats }: { stats: ClassStats[] }): string {
 
 export const statsCommand = subcommand("stats", "show how each class is received, from the running bot")
   .option("--recipient <id>", "only this person's or room's nudges")
-  .option("--room <id>", "only nudges in this room")
+  .option("--room <room>", "only nudges in this room, by id or alias")
   .option("--token <name>", "which of the configuration's tokens to use (default: the first)")
   .action(async ({ token, ...filter }: Options, command) => {
     const { connectToBot } = await import("./bot-api.ts");

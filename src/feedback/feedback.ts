@@ -116,8 +116,11 @@ export class Feedback {
       return true;
     }
     const items = target ? digests.itemsOf(target) : [];
-    this.#rateItems(items, message, []);
-    return items.length > 0;
+    if (items.length === 0) return false;
+    const numbers = this.#rateItems(items, message, []);
+    const missed = verdict || numbers.some((number) => !items.some((item) => item.digest_item === number));
+    if (missed && message.live) digests.explainRating(message);
+    return true;
   }
 
   #edit(edit: Edit): boolean {
@@ -129,17 +132,18 @@ export class Feedback {
     return nudge !== undefined;
   }
 
-  /** Items that an earlier version of the reply rated, and this one does not, lose that rating. */
+  /** Returns the numbers that the reply names. An item that only an earlier version rated loses that rating. */
   #rateItems(
     items: (Subject & { digest_item: number | null })[],
     reply: Message | Edit,
     before: Subject[],
-  ): void {
-    const verdicts = itemVerdicts(items.length > 0 ? reply.text : "", this.parts.classify);
+  ): number[] {
+    const verdicts = itemVerdicts(reply.text, this.parts.classify);
     for (const item of items) {
       const verdict = verdicts.get(item.digest_item ?? 0);
       if (verdict || before.some(({ seq }) => seq === item.seq)) this.#record(item, reply, verdict);
     }
+    return [...verdicts.keys()];
   }
 
   #record(nudge: Subject, event: Response, verdict: Verdict | undefined, text = ""): void {

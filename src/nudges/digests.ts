@@ -4,6 +4,7 @@ import { formatMoment, formatTimeOfDay, localTime } from "../base/local-time.ts"
 import { count, escapeMarkdown } from "../base/text.ts";
 import type { Db } from "../db/db.ts";
 import type { Preferences } from "../gate/preferences.ts";
+import type { Message } from "../matrix/events.ts";
 import type { Outbox } from "../matrix/outbox.ts";
 import { meantFor, mentionsOf } from "./message.ts";
 import type { Nudge, Waiting } from "./nudge.ts";
@@ -60,6 +61,12 @@ export class Digests {
 
   delivered(digest: number, room: RoomId, event: EventId): void {
     this.parts.db.sql("UPDATE digests SET room_id = ?, event_id = ? WHERE id = ?").run(room, event, digest);
+  }
+
+  /** Answers a rating that names no item of the digest. */
+  explainRating({ room, id }: Message): void {
+    const markdown = "Which item? Reply to the digest with one of its numbers first, like `1 +`.";
+    this.parts.outbox.enqueue({ to: room, priority: "answer", markdown, notify: false, replyTo: id });
   }
 
   /** The nudges in the digest that is this message, in order; none if it is no digest. */

@@ -80,10 +80,11 @@ export class Forgetting {
       count(directives.forget(person), "rule or mute", "rules and mutes"),
       count(reminders.countFor(person), "reminder"),
       count(store.undeliveredTo(person).length, "undelivered nudge"),
-    ];
+      "any routines, quiet hours and time zone",
+    ].filter((phrase) => !phrase.startsWith("0 "));
     return [
       `I erased ${count(erased, "nudge")} and all your ratings. Messages in your rooms stay where they are.`,
-      `I kept ${kept.join(", ")}, and your routines, quiet hours and time zone. \`!forget everything\` erases those too.`,
+      `I kept ${kept.join(", ")}. \`!forget everything\` erases those too.`,
     ].join("\n\n");
   }
 

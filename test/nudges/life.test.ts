@@ -77,6 +77,7 @@ describe("a nudge", () => {
     world.emit({ kind: "upgraded", from, to });
     expect(world.pass(HOUR)).toMatchObject([{ room: to }]);
     expect(world.ask(to, BEN, "!stats")).toMatch(/1 👍, 1 pending/);
+    expect((await world.call("GET", `/v1/stats?room=${from}`)).body.stats).toMatchObject([{ accepted: 1 }]);
   });
 });
 
@@ -141,7 +142,9 @@ describe("a digest", () => {
     const outcomes = () => items.map((item) => world.outcome(item));
     const [digest] = world.pass(9 * HOUR);
     world.react(digest, ANA, "👍");
-    world.reply(digest, ANA, "+");
+    for (const text of ["+", "9 +"]) {
+      expect(world.ask(digest.room, ANA, text, { replyTo: digest.id })).toMatch(/^Which item/);
+    }
     world.pass(2 * DAY);
     expect(outcomes()).toEqual(["not_sent", "not_sent"]);
     const reply = world.reply(digest, ANA, "2 +");

@@ -1,7 +1,9 @@
 import { z } from "zod";
-import { recipient, roomId } from "../../base/ids.ts";
+import { address, isRoomId, isUserId, type RoomId, recipient } from "../../base/ids.ts";
 import { type Stats, WINDOW } from "../../feedback/stats.ts";
+import type { Rooms } from "../../matrix/rooms.ts";
 import { isAdmin, type Operation, operation } from "../operation.ts";
+import type { Recipients } from "../recipients.ts";
 
 const amount = z.int();
 
@@ -22,7 +24,13 @@ export const statsView = z.object({
   ),
 });
 
-export function statsOperations({ stats }: { stats: Stats }): Operation[] {
+interface Parts {
+  stats: Stats;
+  rooms: Rooms;
+  recipients: Recipients;
+}
+
+export function statsOperations({ stats, rooms, recipients }: Parts): Operation[] {
   return [
     operation({
       description:
@@ -30,11 +38,21 @@ export function statsOperations({ stats }: { stats: Stats }): Operation[] {
         "settled nudges, and accept_prob is (accepted + 1) / (settled + 2) over those.",
       http: { method: "GET", path: "/v1/stats" },
       tool: "get_proactive_feedback_stats",
-      input: z.strictObject({ recipient: recipient.optional(), room: roomId.optional() }),
-      output: statsView,
-      run: (filter, { token }) => ({
-        stats: stats.byClass({ ...filter, source: isAdmin(token) ? undefined : token.name }),
+      input: z.strictObject({
+        recipient: recipient
+          .optional()
+          .describe("Only this person's nudges, or those to this room as a whole."),
+        room: address
+          .refine((given) => !isUserId(given), "expected a room")
+          .optional()
+          .describe("A room id or alias."),
       }),
+      output: statsView,
+      async run({ recipient, room }, { token }) {
+        const id = room && (isRoomId(room) ? room : await recipients.authorise(token, room));
+        const source = isAdmin(token) ? undefined : token.name;
+        return { stats: stats.byClass({ recipient, room: id && rooms.successor(id as RoomId), source }) };
+      },
     }),
   ];
 }
