@@ -7,7 +7,8 @@ export const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "silent"] 
 /** JSON lines for a collector, or readable lines on a terminal. */
 export async function createLog(level: (typeof LOG_LEVELS)[number]): Promise<Log> {
   const options = { level, base: undefined, serializers: { err: describeError } };
-  if (!process.stdout.isTTY) return pino(options);
+  // Pino's own destination hangs the process once the disk of its file is full.
+  if (!process.stdout.isTTY) return pino(options, process.stdout);
   const { default: pretty } = await import("pino-pretty");
   return pino(options, pretty({ translateTime: "SYS:HH:MM:ss", singleLine: true, sync: true }));
 }

@@ -12,6 +12,8 @@ export const runCommand = subcommand("run", "run the bot").action(async (_option
     import("../app.ts"),
   ]);
   const config = loadConfig(sharedOptions(command).config);
+  // A log that cannot be written loses lines, and must not stop the bot.
+  process.stdout.removeAllListeners("error").on("error", () => {});
   const log = await createLog(config.log_level);
   const app = createApp(config, log);
   try {

@@ -2,7 +2,7 @@ import { chmodSync, closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { Refusal } from "../base/refusal.ts";
-import { Db, isDamage } from "./db.ts";
+import { Db, isDamage, isStorageFailure } from "./db.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
 import { connect } from "./native.ts";
 
@@ -32,7 +32,9 @@ export function openDatabase(path: string): Db {
     return db;
   } catch (error) {
     sqlite.close();
-    throw isDamage(error) ? damaged(path) : error;
+    if (isDamage(error)) throw damaged(path);
+    if (!isStorageFailure(error)) throw error;
+    throw new Refusal("unavailable", `Cannot write to ${path} (${error}). Is its disk full or read-only?`);
   }
 }
 

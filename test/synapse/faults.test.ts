@@ -1,10 +1,11 @@
-import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
+import { openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { Child } from "../../scripts/synapse/child.ts";
 import { deliver, expectBothWays, expectOutcome, roomWith } from "../crypto/checks.ts";
-import { nudgesIn, startBot, startProxy, URGENT } from "../matrix/synapse-support.ts";
+import { createBot, nudgesIn, startBot, startProxy, URGENT } from "../matrix/synapse-support.ts";
 import { createAppservice } from "../support/appservice.ts";
 import { EncryptedPerson } from "../support/encrypted-person.ts";
 import { Synapse } from "../support/homeserver.ts";
@@ -82,6 +83,31 @@ test.for([
   ]);
   const answers = (await ana.messages(room)).filter(({ content }) => content.body.includes("no reminders"));
   expect(answers).toHaveLength(1);
+});
+
+test("a log file on the full disk stops nothing, and goes on when there is room", async () => {
+  const bot = await createBot(server, { admins: [ana.id] });
+  const log = join(bot.folder, "log");
+  const run = spawn(process.execPath, [process.env.NUDGELOOP_TEST_MAIN, "run", "-c", bot.configPath], {
+    stdio: ["ignore", openSync(log, "a"), "ignore"],
+  });
+  onTestFinished(() => run.kill("SIGKILL"));
+  const record = async () => (await bot.call("/v1/nudges/log", { action_class: "test", sent: false })).status;
+  await expect.poll(record).toBe(201);
+
+  limitFileSize(run.pid, 0);
+  expect([await record(), await record()]).toEqual([503, 503]);
+  limitFileSize(run.pid, "unlimited");
+  expect(await record()).toBe(201);
+  await expect.poll(() => readFileSync(log, "utf8")).toContain("can be written again");
+});
+
+test("a start on a full disk is refused in one sentence", async () => {
+  const bot = await createBot(server, { admins: [ana.id] });
+  const command = [process.execPath, process.env.NUDGELOOP_TEST_MAIN, "run", "-c", bot.configPath];
+  const run = new Child("prlimit", ["--fsize=0", ...command], { cwd: bot.folder });
+  expect(await run.exited).toBe(1);
+  expect(run.output).toMatch(/^nudgeloop: Cannot write to .*disk full.*\n$/);
 });
 
 test("what Synapse drops from an appservice's queue when it restarts still counts, in its order", async () => {
