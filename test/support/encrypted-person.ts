@@ -91,7 +91,12 @@ export class EncryptedPerson extends Person {
   /** A person writes only once their client shows the room as it is. */
   async #catchUp(room: string): Promise<void> {
     const { chunk } = await this.call("GET", `/rooms/${room}/messages?dir=b&limit=1`);
-    await until("the client to sync", () => this.#client.getRoom(room)?.findEventById(chunk[0].event_id));
+    const [{ event_id, origin_server_ts }] = chunk;
+    await until("the client to sync", () => {
+      const shown = this.#client.getRoom(room);
+      // In a busy room, that event can fall into a gap between two syncs.
+      return shown && (shown.findEventById(event_id) || shown.getLastActiveTimestamp() > origin_server_ts);
+    });
   }
 
   async #decrypt(raw: RoomEvent): Promise<RoomEvent> {
