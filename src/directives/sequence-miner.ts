@@ -1,5 +1,5 @@
 import type { Habit } from "./directive.ts";
-import { likelihoodRatio, lowerBound, share, type Tally } from "./statistics.ts";
+import { likelihoodRatio, lowerBound, share, sum, type Tally } from "./statistics.ts";
 
 const MIN_SEQUENCES = 3;
 /** A rule is proposed at the first share and withdrawn under the second, so that it does not come and go. */
@@ -73,14 +73,15 @@ export class SequenceMiner {
     const candidates = new Map(
       contexts.flatMap((context) => usualFollower(context).map((next) => [context, next])),
     );
-    const expected = this.#expectedByChance(candidates);
+    const chancesOf = this.#chances(candidates);
 
     const found = new Map<Context, Habit>();
     for (const [context, next] of candidates) {
       const tally = context.tally(next);
       // In a turn of two tools, only not coming last tells an order from chance. So ends count here.
-      const withEnds = { hits: tally.hits, of: context.seen };
-      const chance = (expected.get(context) ?? 0) / context.seen;
+      const chances = chancesOf.get(context) ?? [];
+      const withEnds = { hits: tally.hits, of: chances.length };
+      const chance = sum(chances) / chances.length;
       const strengths = HABIT_STRENGTHS.map((strength) => Math.max(strength, chance));
       if (likelihoodRatio(withEnds, strengths, chance) < contexts.length / FALSE_ALARMS) continue;
       const { shorter, after } = context;
@@ -99,11 +100,12 @@ export class SequenceMiner {
   }
 
   /**
-   * How often each candidate would hold if every turn ran its tools in random order.
+   * The chance that a candidate holds, each time that it could, if every turn ran its tools in random order.
    * Overall frequencies would not do: they take tools that merely share a task for a habit of order.
+   * A turn without the follower says nothing of order, and counting it would only blunt the test.
    */
-  #expectedByChance(candidates: Map<Context, string>): Map<Context, number> {
-    const expected = new Map<Context, number>();
+  #chances(candidates: Map<Context, string>): Map<Context, number[]> {
+    const chances = new Map<Context, number[]>([...candidates.keys()].map((context) => [context, []]));
     for (const tools of this.#sequences) {
       const uses = new Map<string, number>();
       for (const tool of tools) uses.set(tool, (uses.get(tool) ?? 0) + 1);
@@ -111,13 +113,10 @@ export class SequenceMiner {
         const next = candidates.get(context);
         if (next === undefined) return;
         const left = (uses.get(next) ?? 0) - Number(context.after.includes(next));
-        expected.set(
-          context,
-          (expected.get(context) ?? 0) + left / (tools.length - context.after.length + 1),
-        );
+        if (left > 0) chances.get(context)?.push(left / (tools.length - context.after.length + 1));
       });
     }
-    return expected;
+    return chances;
   }
 
   #walk(tools: string[], visit: (context: Context, next: string | undefined) => void): void {

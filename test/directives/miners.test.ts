@@ -21,6 +21,11 @@ describe("tool sequences", () => {
     expect(rulesOf(turns)).toEqual(["write > test"]);
   });
 
+  test("a habit is found in short turns, where its first tool often ends the turn", () => {
+    const turns = [...times(10, "edit test"), ...times(9, "read edit")];
+    expect(rulesOf(turns)).toContain("edit > test");
+  });
+
   test("two tools of context tell apart what one cannot", () => {
     const turns = [...times(15, "edit save test"), ...times(15, "draw save export")];
     expect(rulesOf(turns)).toEqual(expect.arrayContaining(["edit,save > test", "draw,save > export"]));
