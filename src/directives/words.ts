@@ -11,6 +11,8 @@ const HALF_DAY = 12 * 60;
 
 const CLASS = `(?:the )?(?<name>"[^"]+"|[^\\s",]+)(?: nudges)?`;
 const TIME = String.raw`\d\d?(?:[:.]\d\d)?(?: ?[ap]m)?`;
+/** A time that could be before or after noon: it has no am or pm, and is not written as 09:00 or 10:00. */
+const UNMARKED = /^(?:[1-9](?:[:.]\d\d)?|1[01])$/;
 const SPAN = new RegExp(`(?:(?:from|between) )?(${TIME}) ?(?:-|to|until|till|and) ?(${TIME})`);
 const OPEN_SPAN = new RegExp(`(after|from|before|until|till) (${TIME})`);
 
@@ -73,9 +75,10 @@ function readSpan(first: string, second: string): DailySpan | undefined {
   if (/^[a-z]/.test(first)) return { from: 0, until: time };
   const from = parseTimeOfDay(first);
   if (from === undefined) return undefined;
-  // "9-5" ends in the afternoon; "22-6" and "9:00-05:00" run through the night.
-  const endsAfternoon = /^[1-9]$/.test(second) && time < from && from <= HALF_DAY;
-  return { from, until: endsAfternoon ? time + HALF_DAY : time };
+  // "2-5pm" starts in the afternoon and "9-5" ends in it; "22-6" and "9:00-05:00" run through the night.
+  const startsAfternoon = UNMARKED.test(first) && second.endsWith("pm") && from + HALF_DAY < time;
+  const endsAfternoon = UNMARKED.test(second) && time < from && from <= HALF_DAY;
+  return { from: startsAfternoon ? from + HALF_DAY : from, until: endsAfternoon ? time + HALF_DAY : time };
 }
 
 function readDays(text: string): number[] | undefined {

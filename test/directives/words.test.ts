@@ -13,6 +13,13 @@ test.each([
   ["hold weather until 9", "send weather only from 09:00 to midnight"],
   ["only send news before noon", "send news only from 00:00 to 12:00"],
   ["news only 9-5 mon-fri", "send news only from 09:00 to 17:00 on weekdays"],
+  ["news only 2-5pm", "send news only from 14:00 to 17:00"],
+  ["news only 12-1:30pm", "send news only from 12:00 to 13:30"],
+  ["news only 9-5pm", "send news only from 09:00 to 17:00"],
+  ["news only 2am-5pm", "send news only from 02:00 to 17:00"],
+  ["news only 06:00-10pm", "send news only from 06:00 to 22:00"],
+  ["news only 9-5:30", "send news only from 09:00 to 17:30"],
+  ["news only 11:00-10:00", "send news only from 11:00 to 10:00"],
   ["only news 22-6", "send news only from 22:00 to 06:00"],
   [
     "send news only on sat and sun between 10am and 2:30 pm",
