@@ -13,7 +13,7 @@ interface Dependencies {
   clock: Clock;
   config: Pick<Config, "admins">;
   store: DirectiveStore;
-  rooms: Pick<Rooms, "isModerator">;
+  rooms: Pick<Rooms, "hasJoined" | "isModerator">;
 }
 
 export interface Decision {
@@ -31,10 +31,13 @@ export class Decisions {
   }
 
   mayDecide(person: UserId, rule: Rule): boolean {
-    if (this.#deps.config.admins.includes(person)) return true;
+    const { config, rooms } = this.#deps;
+    if (config.admins.includes(person)) return true;
     if (rule.kind !== "nudge") return false;
     const { recipient } = rule;
-    return isUserId(recipient) ? recipient === person : this.#deps.rooms.isModerator(recipient, person);
+    if (isUserId(recipient)) return recipient === person;
+    // A power level outlasts leaving the room, and even a ban.
+    return rooms.hasJoined(recipient, person) && rooms.isModerator(recipient, person);
   }
 
   accept(directive: Directive, by: UserId): Decision {
@@ -67,9 +70,8 @@ export class Decisions {
   /** A class has one rule at a time, so the gate never has to choose between two of a person's own. */
   #enact(directive: Directive, by: UserId): Decision {
     const { rule, id } = directive;
-    const rivals = rule.kind === "nudge" ? this.#deps.store.ofRecipient(rule.recipient) : [];
+    const rivals = rule.kind === "nudge" ? this.#deps.store.ofClass(rule.recipient, rule.actionClass) : [];
     const replaced = rivals
-      .filter((rival) => rule.kind === "nudge" && rival.rule.actionClass === rule.actionClass)
       .filter((rival) => rival.id !== id && isOpen(rival))
       .map((rival) => this.#set(rival, "rejected", by));
     return { directive: this.#set(directive, "accepted", by), replaced };

@@ -25,7 +25,7 @@ interface Dependencies {
   clock: Clock;
   config: Pick<Config, "admins" | "feedback">;
   store: DirectiveStore;
-  rooms: Pick<Rooms, "isModerator">;
+  rooms: Pick<Rooms, "hasJoined" | "isModerator">;
   outbox: Pick<Outbox, "enqueue" | "cancel">;
   preferences: Pick<Preferences, "zone" | "quietUntil">;
   gate: Pick<Gate, "holds">;

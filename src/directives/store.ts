@@ -57,6 +57,10 @@ export class DirectiveStore {
     return this.#select("owner = ?", recipient);
   }
 
+  ofClass(recipient: Recipient, actionClass: string): Directive<NudgeRule>[] {
+    return this.#select("owner = ? AND topic = ?", recipient, actionClass);
+  }
+
   ofAgent({ token, actor }: Agent): Directive<AgentRule>[] {
     return this.#select("owner = ? AND topic = ?", token, actor);
   }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ADMIN, ANA, BEN, World } from "../support/world.ts";
+import { ADMIN, ANA, BEN, CAI, World } from "../support/world.ts";
 
 const idIn = (answer) => /`(\w{5})`/.exec(answer)[1];
 
@@ -105,4 +105,30 @@ test("a rule that may miss its mark says so", async () => {
   expect(add("mute weather")).not.toContain("No nudge");
   expect(add("I am sick of the weather")).toContain("holds no nudge back");
   expect(add("agents Be brief")).not.toContain("holds no nudge back");
+});
+
+test("a class's name removes its rule: one's own, or with “room” the room's", async () => {
+  const world = new World();
+  const room = world.room(ANA, BEN);
+  const ask = (person, text) => world.ask(room, person, `!directives ${text}`);
+  ask(ANA, 'add mute "daily brief"');
+  ask(ANA, 'add room mute "daily brief"');
+  expect(ask(BEN, "remove daily brief")).toContain("no rule or proposal of yours");
+  expect(ask(BEN, "remove room daily brief")).toContain("Only a moderator");
+  expect(ask(ANA, 'remove "Daily Brief"')).toContain("Removed");
+  expect((await world.nudge({ action_class: "daily brief" })).decision).toBe("send");
+  expect((await world.nudge({ to: room, action_class: "daily brief" })).decision).toBe("suppress");
+  expect(ask(ANA, "remove room daily brief")).toContain("Removed");
+  expect((await world.nudge({ to: room, action_class: "daily brief" })).decision).toBe("send");
+});
+
+test("a moderator who has left a room neither sees nor changes its rules", () => {
+  const world = new World();
+  const room = world.room(ANA, BEN, CAI);
+  const id = idIn(world.ask(room, ANA, "!directives add room mute weather"));
+  const leave = { type: "m.room.member", state_key: ANA, sender: ANA, content: { membership: "leave" } };
+  world.features.rooms.apply(room, leave);
+  for (const action of ["show", "remove"]) {
+    expect(world.ask(world.dm(ANA), ANA, `!directives ${action} ${id}`)).toContain("no rule or proposal");
+  }
 });

@@ -1,10 +1,11 @@
+import { foldClass } from "../../base/action-class.ts";
 import type { Clock } from "../../base/clock.ts";
 import { isRoomId } from "../../base/ids.ts";
 import { parseOrRefuse } from "../../base/parse.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { escapeMarkdown, paragraphs } from "../../base/text.ts";
 import type { Decision } from "../../directives/decisions.ts";
-import type { Directive, Rule } from "../../directives/directive.ts";
+import { type Directive, isOpen, type Rule } from "../../directives/directive.ts";
 import type { Directives } from "../../directives/directives.ts";
 import { ruleText } from "../../directives/inputs.ts";
 import { renderDecision } from "../../directives/render.ts";
@@ -40,7 +41,7 @@ export function directivesCommand(deps: Dependencies): Command {
       ["!directives show <id>", "the evidence, and who decided what"],
       ["!directives accept <id>", "make a proposal a rule"],
       ["!directives reject <id>", "turn a proposal down for good"],
-      ["!directives remove <id>", "end a rule"],
+      ["!directives remove <id>", "end a rule; its class, such as weather, also names it"],
       ["!directives add mute weather", "drop a class; add “even when urgent” to drop those too"],
       ["!directives add digest weather", "keep a class for the digest"],
       ["!directives add send weather only 9-17 on weekdays", "hold a class at other times"],
@@ -100,17 +101,22 @@ function list({ directives, outbox }: Dependencies, call: Invocation, what: keyo
   return { markdown: paragraphs(shared, `Any ${what} of your own go to your DM.`) };
 }
 
-/** Someone else's directive gets the same answer as one that does not exist. */
+/** By id, or by its class, as in `add`. Someone else's gets the same answer as one that does not exist. */
 function find({ store, decisions }: Directives, { words, sender, room }: Invocation): Directive {
-  const [action, id, ...more] = words;
-  if (!id || more.length > 0) {
-    throw new Refusal("invalid", `Name one id, as in !directives ${action} k7m2x. !directives lists them.`);
+  const [action, ...names] = words;
+  const name = names.join(" ");
+  if (!name) {
+    throw new Refusal("invalid", `Name an id, as in !directives ${action} k7m2x. !directives lists them.`);
   }
-  const directive = store.byId(id.replace(/[`<>.]/g, ""));
-  if (directive && (isOfRoom(directive.rule, room) || decisions.mayDecide(sender, directive.rule))) {
-    return directive;
-  }
-  throw new Refusal("not_found", "I have no rule or proposal of yours with that id. !directives lists them.");
+  const byId = store.byId(name.replace(/[`<>.]/g, ""));
+  if (byId && (isOfRoom(byId.rule, room) || decisions.mayDecide(sender, byId.rule))) return byId;
+  const actionClass = foldClass(name.replace(/^room |"/g, ""));
+  const byClass = store.ofClass(name.startsWith("room ") ? room : sender, actionClass).find(isOpen);
+  if (byClass) return byClass;
+  throw new Refusal(
+    "not_found",
+    "I have no rule or proposal of yours with that id or class. !directives lists them.",
+  );
 }
 
 function readRule({ words, args, sender, room, role }: Invocation): Rule {
