@@ -22,7 +22,7 @@ test("colliding ids stay apart, and of repeated proposals the decision stands", 
   expect(world.features.rules.all().map(({ status, rule }) => [status, rule.text])).toEqual([
     ["accepted", "Run the tests after editing a file"],
     ["rejected", "Push after each commit"],
-    ["pending", "在执行 search 后考虑执行 read_file（已观察到 3 次）"],
+    ["pending", "在执行 search 后考虑执行 read_file"],
   ]);
 });
 
@@ -51,6 +51,18 @@ test("a later copy of the file brings the decision on a proposal", () => {
   importInto(world, fileWith("pending"));
   expect(importInto(world, fileWith("accepted")).completed).toEqual({ directive: 1 });
   importInto(world, fileWith("rejected"));
+  expect(world.features.rules.all()).toMatchObject([{ status: "accepted" }]);
+});
+
+test("a proposal stays one rule when a later copy accepts it with a higher count", () => {
+  const world = new World();
+  const seen = (times, status) => ({
+    directive: `Push（已观察到 ${times} 次）`,
+    status,
+    created_at: world.now,
+  });
+  importInto(world, fileOf({ proposed_directives: [seen(3, "pending")] }));
+  importInto(world, fileOf({ proposed_directives: [seen(3, "pending"), seen(4, "accepted")] }));
   expect(world.features.rules.all()).toMatchObject([{ status: "accepted" }]);
 });
 

@@ -103,6 +103,42 @@ test("feedback goes on where it left off", async () => {
   expect(to.outcome(pending)).toBe("accepted");
 });
 
+test("a later export brings a pending nudge's outcome with its reply", async () => {
+  const from = new World();
+  const to = emptyAt(from.now);
+  const nudge = await from.nudge();
+  importInto(to, fileOf(exportOf(from)));
+  from.reply(nudge, ANA, "Thanks, I took the umbrella");
+  from.react(nudge, ANA, "👍");
+  importInto(to, fileOf(exportOf(from)));
+  expect(exportOf(to)).toBe(exportOf(from));
+});
+
+test("a later export brings the rating of a digest's item", async () => {
+  const from = new World();
+  const to = emptyAt(from.now);
+  from.ask(from.dm(ANA), ANA, "!directives add digest weather");
+  await from.nudge();
+  const [digest] = from.pass(9 * HOUR);
+  importInto(to, fileOf(exportOf(from)));
+  from.reply(digest, ANA, "1 +");
+  importInto(to, fileOf(exportOf(from)));
+  expect(to.features.history.ratings(ANA, 10)).toMatchObject([{ outcome: "accepted", fromDigest: true }]);
+});
+
+test("reminders that differ only in their day all arrive", () => {
+  const from = new World();
+  const every = () => from.ask(from.dm(ANA), ANA, "!remind every 2 days at 8:00 take the pill");
+  every();
+  from.pass(DAY);
+  every();
+  const to = emptyAt(from.now);
+  const file = fileOf(exportOf(from));
+  importInto(to, file);
+  importInto(to, file);
+  expect(to.features.reminders.list(ANA)).toEqual(from.features.reminders.list(ANA));
+});
+
 test("what is still to come is announced, and goes out once, when it is due", async () => {
   const { to, summary } = await moved();
   expect(summary.remarks.will_send).toBe(4);

@@ -14,7 +14,7 @@ const MAX_EVIDENCE_LENGTH = 1000;
 const STATUSES = ["pending", "rejected", "accepted"] as const;
 
 /** acli ends a rule with "(seen N times)", and proposes it again whenever N has grown. */
-const TIMES_SEEN = /（已观察到 \d+ 次）$/;
+const TIMES_SEEN = /(?<=.)（已观察到 \d+ 次）$/;
 
 export const acliFile = z.object({
   sequences: z.array(z.unknown()).nullish(),
@@ -26,7 +26,7 @@ const sequence = z.object({ tools: toolSequence.shape.tools, timestamp });
 
 /** Its `id` is only the second in which it was made, and is not read. */
 const proposal = z.object({
-  directive: ruleText,
+  directive: ruleText.transform((text) => text.replace(TIMES_SEEN, "")),
   rationale: z.string().nullish(),
   status: z.string().trim().toLowerCase().pipe(z.enum(STATUSES)),
   created_at: timestamp,
@@ -64,11 +64,11 @@ export function* readAcli(
   }
 }
 
-/** The strongest of each rule's proposals, and of equals the first, which stays the same as the file grows. */
+/** The strongest of each rule's proposals, and of equals the first. */
 function withoutRepeats(proposals: Proposal[]): Proposal[] {
   const kept = new Map<string, Proposal>();
   for (const each of proposals) {
-    const key = each.directive.replace(TIMES_SEEN, "").toLowerCase();
+    const key = each.directive.toLowerCase();
     const rival = kept.get(key);
     if (!rival || STATUSES.indexOf(each.status) > STATUSES.indexOf(rival.status)) kept.set(key, each);
   }

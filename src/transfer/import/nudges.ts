@@ -5,6 +5,8 @@ import type { ItemOf } from "../export/format.ts";
 import type { Summary } from "./summary.ts";
 
 type Item = ItemOf<"nudge">;
+/** A state, and the columns that go with it. */
+type Standing = Pick<Nudge, "state"> & Partial<Nudge>;
 
 interface Parts {
   db: Db;
@@ -39,13 +41,23 @@ export class NudgeImporter {
   #complete(known: Nudge, item: Item): void {
     const { store, summary } = this.parts;
     const isOver = known.state === "closed" || known.state === "erased";
-    const settles = isOver && known.outcome === "pending" && isSettled(item);
+    const isUnrated = known.outcome === "pending" || (known.digest !== null && !isSettled(known));
+    const settles = isOver && isUnrated && isSettled(item);
     const names = known.recipient === null && item.recipient !== null;
     if (names) store.update(known, { recipient: item.recipient });
     if (settles) {
-      const { outcome, response_kind, responded_at, settled_at, shown_at } = columnsOf(item);
-      store.update(known, { outcome, response_kind, responded_at, settled_at, shown_at });
-      this.#addSignals(known, item);
+      const { outcome, response_kind, responded_at, reply_text, settled_at, shown_at } = columnsOf(item);
+      const closed = this.#closed(item);
+      store.update(known, {
+        outcome,
+        response_kind,
+        responded_at,
+        reply_text,
+        settled_at,
+        shown_at,
+        ...closed,
+      });
+      this.#addSignals({ ...known, ...closed }, item);
     }
     (names || settles ? summary.completed : summary.unchanged).add("nudge");
   }
@@ -54,22 +66,24 @@ export class NudgeImporter {
    * The exporting bot may have run on, so only a nudge whose time is still to come is known to be unsent.
    * A held one is not: its person can ask for their digest at any time.
    */
-  #stateOf(item: Item): Pick<Nudge, "state"> & Partial<Nudge> {
+  #stateOf(item: Item): Standing {
     const { now, historyOnly, summary } = this.parts;
     const { waiting, due_at } = item;
-    if (waiting) {
-      const isSendable = item.kind !== "logged" && item.to && item.recipient && item.text;
-      const isEarly = (waiting === "scheduled" || waiting === "deferred") && due_at !== null && due_at > now;
-      const waits = isSendable && isEarly && !historyOnly;
-      summary.remark(waits ? "will_send" : "not_sending");
-      if (waits) return { state: waiting, due_at };
-      return dropped(
-        now,
-        "It was waiting when it was exported. It is not sent from here, as it may have gone out since.",
-      );
-    }
-    const eraseAt = (item.settled_at ?? item.created_at) + TEXT_LIFETIME;
-    if (eraseAt > now) return { state: "closed", review_at: eraseAt };
+    if (!waiting) return this.#closed(item);
+    const isSendable = item.kind !== "logged" && item.to && item.recipient && item.text;
+    const isEarly = (waiting === "scheduled" || waiting === "deferred") && due_at !== null && due_at > now;
+    const waits = isSendable && isEarly && !historyOnly;
+    summary.remark(waits ? "will_send" : "not_sending");
+    if (waits) return { state: waiting, due_at };
+    return dropped(
+      now,
+      "It was waiting when it was exported. It is not sent from here, as it may have gone out since.",
+    );
+  }
+
+  #closed({ settled_at, created_at }: Item): Standing {
+    const eraseAt = (settled_at ?? created_at) + TEXT_LIFETIME;
+    if (eraseAt > this.parts.now) return { state: "closed", review_at: eraseAt };
     return { state: "erased", review_at: null, text: null, note: null, reply_text: null };
   }
 
@@ -85,7 +99,7 @@ export class NudgeImporter {
   /** Their positions are negative, so that any signal which this bot sees is newer. */
   #addSignals({ seq, state }: Nudge, { signals }: Item): void {
     const insert = this.parts.db.sql(
-      `INSERT OR IGNORE INTO signals (nudge, event_id, edits, sender, position, at, kind, verdict, text)
+      `INSERT OR REPLACE INTO signals (nudge, event_id, edits, sender, position, at, kind, verdict, text)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     );
     for (const [index, { event_id, edits, sender, at, kind, verdict, text }] of signals.entries()) {
@@ -95,7 +109,7 @@ export class NudgeImporter {
   }
 }
 
-function isSettled({ outcome }: Item): boolean {
+function isSettled({ outcome }: Item | Nudge): boolean {
   return outcome !== "pending" && outcome !== "not_sent";
 }
 

@@ -11,10 +11,9 @@ import type { Found } from "./read.ts";
 export const openClawFile = z.object({ records: z.array(z.unknown()) });
 
 const share = z.number().min(0).max(1).nullish();
-const id = z.union([z.string().min(1), z.number()], "expected text or a number");
+const withId = z.object({ id: z.union([z.string().min(1), z.number()], "expected text or a number") });
 
-const recordSchema = z.object({
-  id,
+const recordSchema = withId.extend({
   action_class: actionClass,
   sent_at: timestamp,
   sent: z.boolean(),
@@ -39,7 +38,7 @@ interface Owner {
 /** The OpenClaw feedback-loop plugin's `proactive-feedback.json`. */
 export function* readOpenClaw(records: unknown[], path: string, owner: Owner): Generator<Found> {
   for (const [index, value] of records.entries()) {
-    const named = z.object({ id }).safeParse(value).data;
+    const named = withId.safeParse(value).data;
     const where = `${path}, record ${index + 1}${named ? ` (id ${JSON.stringify(named.id)})` : ""}`;
     yield { where, item: nudgeOf(parseOrRefuse(recordSchema, value, where), owner) };
   }

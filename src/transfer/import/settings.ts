@@ -26,6 +26,9 @@ interface Parts {
 
 /** Stores what people have chosen. Where they have chosen here too, that stands. */
 export class SettingImporter {
+  /** How often the file has named each reminder: "every 2 days" can stand twice, for different days. */
+  readonly #mentions = new Map<string, number>();
+
   constructor(private readonly parts: Parts) {}
 
   add(item: Setting): void {
@@ -90,11 +93,14 @@ export class SettingImporter {
   #reminder({ person, room_id, text, due_at, recurrence: repeats }: ItemOf<"reminder">): Added {
     const { reminders, preferences, summary, now, historyOnly } = this.parts;
     const recurrence = repeats ?? undefined;
-    const isKnown = reminders
+    const key = JSON.stringify([person, text, recurrence ?? due_at]);
+    const earlier = this.#mentions.get(key) ?? 0;
+    this.#mentions.set(key, earlier + 1);
+    const alike = reminders
       .list(person)
       .filter((known) => known.text === text && isDeepStrictEqual(known.recurrence, recurrence))
-      .some((known) => recurrence !== undefined || known.at === due_at);
-    if (isKnown) return false;
+      .filter((known) => recurrence !== undefined || known.at === due_at);
+    if (alike.length > earlier) return false;
     const zone = preferences.zone(person, room_id);
     const at = recurrence && due_at <= now ? nextOccurrence(recurrence, now, zone, due_at) : due_at;
     const waits = at > now && !historyOnly;
