@@ -1,5 +1,7 @@
 import { text as readAll } from "node:stream/consumers";
 import type { NudgeView } from "../api/operations/nudge-fields.ts";
+import { Refusal } from "../base/refusal.ts";
+import type { BotApi } from "./bot-api.ts";
 import { print, sharedOptions, subcommand } from "./subcommand.ts";
 
 interface Options {
@@ -32,7 +34,7 @@ export const sendCommand = subcommand("send", "send a nudge through the running 
   .option("--send-at <time>", "such as 2027-01-31T09:30:00Z")
   .option("--expires-at <time>", "drop it rather than send it after this")
   .option("--dry-run", "only ask what the gate would do")
-  .option("--wait <seconds>", "wait for the answer")
+  .option("--wait <seconds>", "wait for the answer, at most 300")
   .option("--token <name>", "which of the configuration's tokens to use (default: the first)")
   .action(async (words: string[], options: Options, command) => {
     const { connectToBot } = await import("./bot-api.ts");
@@ -50,8 +52,8 @@ export const sendCommand = subcommand("send", "send a nudge through the running 
       expires_at: options.expiresAt,
       dry_run: options.dryRun,
     })) as NudgeView;
-    const wait = sent.id && options.wait && `/v1/nudges/${sent.id}?wait=${encodeURIComponent(options.wait)}`;
-    print(shared, wait ? ((await bot.call(wait)) as NudgeView) : sent, (nudge) =>
+    const wait = sent.id && options.wait;
+    print(shared, wait ? await answerTo(sent, wait, bot) : sent, (nudge) =>
       [
         `${nudge.decision}: ${nudge.reason}`,
         nudge.id && `id: ${nudge.id}`,
@@ -62,3 +64,14 @@ export const sendCommand = subcommand("send", "send a nudge through the running 
         .join("\n"),
     );
   });
+
+/** A failure here must not read as a failure to send, or its sender would send the nudge again. */
+async function answerTo({ id }: NudgeView, seconds: string, bot: BotApi): Promise<NudgeView> {
+  try {
+    return (await bot.call(`/v1/nudges/${id}?wait=${encodeURIComponent(seconds)}`)) as NudgeView;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const sent = `The bot has nudge ${id}, so do not send it again.`;
+    throw new Refusal(error.code, `${sent} Only waiting for the answer failed: ${error.message}`);
+  }
+}
