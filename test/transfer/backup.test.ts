@@ -63,6 +63,10 @@ test("a backup of a running bot is one private file with all that was committed"
   expect(readdirSync(root)).toEqual(["backup.db", "data"]);
 });
 
+test("“-” is not taken for a file's name, which would leave the keys there and a pipe without them", async () => {
+  await expect(running().save({ path: "-" })).rejects.toThrow("standard output");
+});
+
 test("an export is of one moment, though the bot writes meanwhile", async () => {
   const { config, bot } = running(1000);
   const exported = new Tally();

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import type { Clock } from "../../base/clock.ts";
+import { Refusal } from "../../base/refusal.ts";
 import { Db } from "../../db/db.ts";
 import { connect } from "../../db/native.ts";
 import { iso } from "../export/format.ts";
@@ -15,6 +16,9 @@ export interface Backup {
 
 /** A backup is a copy of the database, keys and all, with a table that says when it was taken. */
 export async function backUp(folder: string, destination: Destination, clock: Clock): Promise<Backup> {
+  if (destination.path === "-") {
+    throw new Refusal("invalid", "A backup cannot go to standard output. Name a file.");
+  }
   const source = databaseIn(folder);
   const takenAt = clock();
   let nudges = 0;
