@@ -1,14 +1,10 @@
 import { Command } from "commander";
 
-/**
- * Each subcommand is a file that exports a `Command`. It loads what it needs with `await import` inside its
- * action, so that one subcommand does not wait for another's libraries.
- */
-export interface OutputOptions {
+interface OutputOptions {
   json?: boolean;
 }
 
-export interface ConfigOptions extends OutputOptions {
+interface ConfigOptions extends OutputOptions {
   config: string;
 }
 
@@ -17,6 +13,10 @@ export function sharedOptions(command: Command): ConfigOptions {
   return command.optsWithGlobals<ConfigOptions>();
 }
 
+/**
+ * Each subcommand is a file that exports a `Command`. It loads what it needs with `await import` inside its
+ * action, so that one subcommand does not wait for another's libraries.
+ */
 export function subcommand(name: string, description: string): Command {
   return new Command(name).description(description).configureHelp({ showGlobalOptions: true });
 }

@@ -26,7 +26,7 @@ export interface Agent {
   actor: string;
 }
 
-export interface SequenceRule extends Agent, Habit {
+interface SequenceRule extends Agent, Habit {
   kind: "sequence";
 }
 

@@ -1,6 +1,6 @@
 import { confidence, type Habit } from "./directive.ts";
 
-export interface HabitJson extends Omit<Habit, "next"> {
+interface HabitJson extends Omit<Habit, "next"> {
   then: string;
   confidence: number;
 }

@@ -7,7 +7,7 @@ export interface Sample extends LocalTime {
   liked: boolean;
 }
 
-export interface Timing {
+interface Timing {
   window: Window;
   /** How many times better a habit of timing explains the samples than the best constant rate does. */
   ratio: number;

@@ -7,7 +7,7 @@ import { MIGRATIONS } from "../db/migrations/index.ts";
 import { connect } from "../db/native.ts";
 import { DATABASE_FILE } from "../db/open.ts";
 
-export interface Snapshot {
+interface Snapshot {
   db: Db;
   /** An earlier release wrote it, and this one has not upgraded it. */
   isOlder: boolean;

@@ -3,7 +3,7 @@ import { Refusal } from "../../base/refusal.ts";
 
 const MAX_TRIES = 3;
 
-export interface Question<Answer> {
+interface Question<Answer> {
   prompt: string;
   /** The option that answers it without a terminal. */
   option: string;
