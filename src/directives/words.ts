@@ -2,12 +2,11 @@ import { actionClass } from "../base/action-class.ts";
 import { parseTimeOfDay } from "../base/local-time.ts";
 import type { DailySpan } from "../gate/daily-span.ts";
 import type { RuleEffect } from "../gate/rule.ts";
-import { parseRecurrence } from "../nudges/recurrence-parser.ts";
+import { meansAfternoon, NOON, parseRecurrence } from "../nudges/recurrence-parser.ts";
 import { EVERY_DAY, type Window } from "./describe.ts";
 import type { NudgeRule } from "./directive.ts";
 
 const MAX_LENGTH = 200;
-const HALF_DAY = 12 * 60;
 
 const CLASS = `(?:the )?(?<name>"[^"]+"|[^\\s",]+)(?: nudges)?`;
 const TIME = String.raw`\d\d?(?:[:.]\d\d)?(?: ?[ap]m)?`;
@@ -29,7 +28,7 @@ const FORMS: Form[] = [
   [`always (?!send$)(?:send )?${CLASS}`, () => ({ kind: "always" })],
   [`(?:send )?${CLASS} only (?<rest>.+)`, readWindow],
   [`(?:only send|send only|only|send) ${CLASS} (?<rest>.+)`, readWindow],
-  [`hold ${CLASS} (?:until|till) (?<rest>${TIME})`, (time) => readWindow(`after ${time}`)],
+  [`hold ${CLASS} (?:until|till) (?<rest>${TIME}|noon)`, (time) => readWindow(`after ${time}`)],
 ];
 
 /** Reads a rule for the gate from lower-case words, such as "mute weather" or "send news only 9-17 on weekdays". */
@@ -72,13 +71,13 @@ function readSpan(first: string, second: string): DailySpan | undefined {
   const time = parseTimeOfDay(second);
   if (time === undefined) return undefined;
   if (/^(after|from)$/.test(first)) return { from: time, until: 0 };
-  if (/^[a-z]/.test(first)) return { from: 0, until: time };
+  if (/^[a-z]/.test(first)) return { from: 0, until: meansAfternoon(second) ? time + NOON : time };
   const from = parseTimeOfDay(first);
   if (from === undefined) return undefined;
   // "2-5pm" starts in the afternoon and "9-5" ends in it; "22-6" and "9:00-05:00" run through the night.
-  const startsAfternoon = UNMARKED.test(first) && second.endsWith("pm") && from + HALF_DAY < time;
-  const endsAfternoon = UNMARKED.test(second) && time < from && from <= HALF_DAY;
-  return { from: startsAfternoon ? from + HALF_DAY : from, until: endsAfternoon ? time + HALF_DAY : time };
+  const startsAfternoon = UNMARKED.test(first) && second.endsWith("pm") && from + NOON < time;
+  const endsAfternoon = UNMARKED.test(second) && time < from && from <= NOON;
+  return { from: startsAfternoon ? from + NOON : from, until: endsAfternoon ? time + NOON : time };
 }
 
 function readDays(text: string): number[] | undefined {

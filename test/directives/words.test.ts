@@ -20,6 +20,8 @@ test.each([
   ["news only 06:00-10pm", "send news only from 06:00 to 22:00"],
   ["news only 9-5:30", "send news only from 09:00 to 17:30"],
   ["news only 11:00-10:00", "send news only from 11:00 to 10:00"],
+  ["news only before 5", "send news only from 00:00 to 17:00"],
+  ["hold news until noon", "send news only from 12:00 to midnight"],
   ["only news 22-6", "send news only from 22:00 to 06:00"],
   [
     "send news only on sat and sun between 10am and 2:30 pm",
