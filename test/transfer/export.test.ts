@@ -76,6 +76,12 @@ test("every column of a nudge arrives, but for its place in this bot's life", as
   expect(rows(to)).toEqual(rows(world));
 });
 
+test("an expiry at the end of time, in a zone west of UTC, does not spoil the export", async () => {
+  const from = new World();
+  await from.nudge({ expires_at: "9999-12-31T23:59:59-05:00" });
+  expect(importInto(new World(), fileOf(exportOf(from))).added).toEqual({ nudge: 1 });
+});
+
 test("a file of version 1 is read in full", () => {
   const world = atExport();
   importInto(world, fileOf(VERSION_1));

@@ -177,8 +177,12 @@ export type ItemOf<Of extends Kind> = Extract<Item, { nudgeloop: Of }>;
 /** An item as it is written, with its times as text. */
 export type Written<Of extends Kind = Kind> = Extract<z.input<typeof line>, { nudgeloop: Of }>;
 
+const EARLIEST = Date.parse("0000-01-01T00:00:00Z");
+const LATEST = Date.parse("9999-12-31T23:59:59.999Z");
+
+/** A sender's "never" can fall in the year 10000 in UTC, and few readers take such a year, import included. */
 export function iso(time: number): string;
 export function iso(time: number | null): string | undefined;
 export function iso(time: number | null): string | undefined {
-  return time === null ? undefined : new Date(time).toISOString();
+  return time === null ? undefined : new Date(Math.min(Math.max(time, EARLIEST), LATEST)).toISOString();
 }
