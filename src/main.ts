@@ -8,11 +8,15 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
+/** Never the whole error: an HTTP client's carries its token. The system's own name their cause and path. */
+function describe(error: unknown): string | undefined {
+  if (!(error instanceof Error)) return "failed without saying why";
+  return error instanceof Refusal || "syscall" in error ? error.message : error.stack;
+}
+
 try {
   await createProgram().parseAsync();
 } catch (error) {
-  // Only the stack: printed whole, an HTTP client's error would show its token.
-  const unexpected = error instanceof Error ? error.stack : "failed without saying why";
-  process.stderr.write(`nudgeloop: ${error instanceof Refusal ? error.message : unexpected}\n`);
+  process.stderr.write(`nudgeloop: ${describe(error)}\n`);
   process.exitCode = 1;
 }
