@@ -52,7 +52,7 @@ export function localTime(at: number, zone: string): LocalTime {
 }
 
 /** The local time at a known offset from UTC, in milliseconds. */
-export function shiftedTime(at: number, offset: number): LocalTime {
+function shiftedTime(at: number, offset: number): LocalTime {
   const day = Math.floor((at + offset) / DAY);
   const weekday = ((((day + 3) % 7) + 7) % 7) + 1;
   return { day, weekday, minute: Math.floor((at + offset - day * DAY) / MINUTE) };

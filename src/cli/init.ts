@@ -30,7 +30,7 @@ export const initCommand = subcommand("init", "write a configuration, asking for
     const shared = sharedOptions(command);
     const paths = planFiles(shared.config, flags);
     const { answers, needsReset } = await interview(flags, dataFolderOf(shared.config));
-    const written = writeFiles(paths, answers);
+    const written = await writeFiles(paths, answers);
     print(shared, { ...written, needs_encryption_reset: needsReset }, () =>
       nextSteps(answers, written, needsReset),
     );

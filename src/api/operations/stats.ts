@@ -7,7 +7,7 @@ import type { Recipients } from "../recipients.ts";
 
 const amount = z.int();
 
-export const statsView = z.object({
+const statsView = z.object({
   stats: z.array(
     z.object({
       action_class: z.string(),

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Refusal } from "../../base/refusal.ts";
+import { writePrivately } from "../../transfer/private-file.ts";
 import type { Answers } from "./interview.ts";
 import { configText, DATA_FOLDER, newSecret, REGISTRATION_FILE, registrationText } from "./templates.ts";
 
@@ -32,26 +33,17 @@ export function dataFolderOf(config: string): string {
   return join(dirname(config), DATA_FOLDER);
 }
 
-export function writeFiles(paths: Paths, answers: Answers): Written {
+export async function writeFiles(paths: Paths, answers: Answers): Promise<Written> {
   const { user, login, port } = answers;
   if (paths.registration && "appserviceUrl" in login) {
-    writePrivate(paths.registration, registrationText(user, login.appserviceUrl));
+    await writePrivate(paths.registration, registrationText(user, login.appserviceUrl));
   }
   const token = newSecret();
-  writePrivate(paths.config, configText(answers, token));
+  await writePrivate(paths.config, configText(answers, token));
   return { ...paths, url: `http://127.0.0.1:${port}`, token };
 }
 
-/** By way of a new file: written in place, a replaced one would keep its old mode. */
-function writePrivate(path: string, text: string): void {
-  const draft = `${path}.${process.pid}.new`;
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(draft, text, { mode: 0o600, flag: "wx" });
-    renameSync(draft, path);
-  } catch (error) {
-    if (existsSync(draft)) rmSync(draft);
-    const { code } = error as NodeJS.ErrnoException;
-    throw new Refusal("invalid", `Cannot write ${path} (${code}). Choose another place with -c.`);
-  }
+function writePrivate(path: string, text: string): Promise<void> {
+  if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true });
+  return writePrivately(path, (draft) => writeFileSync(draft, text));
 }
