@@ -253,3 +253,13 @@ test("a data folder is not handed to another account", async () => {
   const other = await register(server, unique("other"));
   await expect(Device.open(server, other, bot.backup())).rejects.toThrow(`holds the keys of ${bot.id}`);
 });
+
+test("a backlog goes out though the homeserver reports a change to the bot's own devices, as it does on a join", async () => {
+  const { bot, room } = await conversation();
+  const audience = { id: room, members: [bot.id, ana.id], settings: {} };
+  const backlog = Array.from({ length: 100 }, () =>
+    bot.encryption.encrypt(audience, "m.room.message", { body: "Hi" }),
+  );
+  await bot.encryption.receive({ toDevice: [], changed: [bot.id], oneTimeKeys: {} });
+  expect(new Set((await Promise.all(backlog)).map(({ ciphertext }) => ciphertext)).size).toBe(100);
+});

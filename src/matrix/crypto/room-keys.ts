@@ -41,6 +41,7 @@ const WITHOUT_DEVICES = { ttl: 10 * SECOND };
 export class RoomKeys {
   /** Changes go unreported for the invited, and for an appservice that is down, so device lists also expire. */
   readonly #upToDate = new LRUCache<string, { hasDevices: boolean }>({ max: 50_000, ttl: 5 * MINUTE });
+  #hasOtherDevices = false;
 
   constructor(
     private readonly engine: Engine,
@@ -60,7 +61,8 @@ export class RoomKeys {
     await this.#learnDevices(members, readers);
     const readable =
       readers.length === 0 || readers.some((user) => this.#upToDate.get(user)?.hasDevices !== false);
-    await this.engine.claimSessions(members);
+    // Asked about an account of its own with no other device, the engine can wait five seconds for one to appear.
+    await this.engine.claimSessions(this.#hasOtherDevices ? members : readers);
     const requests = await this.engine.step((machine) =>
       machine.shareRoomKey(new EngineRoomId(id), engineUsers(members), engineSettings(settings)),
     );
@@ -75,6 +77,8 @@ export class RoomKeys {
     for (const user of users) this.#upToDate.set(user, { hasDevices: true });
     try {
       const { device_keys, failures } = queried.parse(await this.engine.queryKeys(users));
+      if (users.includes(this.bot))
+        this.#hasOtherDevices = Object.keys(device_keys[this.bot] ?? {}).length > 1;
       const unknown = new Set(users.filter((user) => Object.keys(device_keys[user] ?? {}).length === 0));
       for (const user of unknown) this.#upToDate.set(user, { hasDevices: false }, WITHOUT_DEVICES);
       const unreachable = readers.filter(
