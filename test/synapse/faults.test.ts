@@ -1,9 +1,12 @@
 import { execFileSync, spawn } from "node:child_process";
 import { openSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import Sqlite from "better-sqlite3";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { Child } from "../../scripts/synapse/child.ts";
+import { freePort } from "../../scripts/synapse/free-port.ts";
 import { deliver, expectBothWays, expectOutcome, roomWith } from "../crypto/checks.ts";
 import { createBot, nudgesIn, startBot, startProxy, URGENT } from "../matrix/synapse-support.ts";
 import { createAppservice } from "../support/appservice.ts";
@@ -12,11 +15,11 @@ import { Synapse } from "../support/homeserver.ts";
 import { Person } from "../support/person.ts";
 import { until } from "../support/until.ts";
 
-const [registered, frozen] = [await createAppservice(), await createAppservice()];
+const [registered, frozen, relayed] = await Promise.all([1, 2, 3].map(() => createAppservice()));
 let server;
 let ana;
 beforeAll(async () => {
-  server = await Synapse.start({ registrations: [registered.path, frozen.path] });
+  server = await Synapse.start({ registrations: [registered.path, frozen.path, relayed.path] });
   ana = await EncryptedPerson.register(server, "ana");
 });
 afterAll(() => Promise.all([ana.close(), server.close()]));
@@ -128,6 +131,40 @@ test("what Synapse drops from an appservice's queue when it restarts still count
   await expectOutcome(bot, second, "irrelevant");
 });
 
+test("an event that Synapse keeps back as its backlog ends still counts", async () => {
+  const port = await freePort();
+  let refused = false;
+  // The race inside Synapse cannot be brought about at will, so a relay causes the backlog and keeps a reply back.
+  const relay = createServer(async (request, response) => {
+    const [{ method, url, headers }, body] = [request, await text(request)];
+    if (body.includes("Refused once") && !refused) {
+      refused = true;
+      response.statusCode = 503;
+    } else if (!body.includes("Not relevant")) {
+      const forwarded = { method, body, headers: { authorization: headers.authorization } };
+      response.statusCode =
+        (await fetch(`http://127.0.0.1:${port}${url}`, forwarded).catch(() => null))?.status ?? 502;
+    }
+    response.end("{}");
+  }).listen(Number(new URL(relayed.url).port), "127.0.0.1");
+  onTestFinished(() => relay.close().closeAllConnections());
+  const ben = await Person.register(server, "ben");
+  const matrix = {
+    homeserver: server.url,
+    user_id: relayed.userId,
+    appservice: { registration: relayed.path, port },
+  };
+  const bot = await startBot(server, { admins: [ben.id], appservice: relayed, config: { matrix } });
+  const room = await roomWith(bot, ben);
+  const nudge = await deliver(bot, room, "Stretch");
+
+  await ben.reply(room, nudge.event_id, "Refused once");
+  await expect.poll(async () => (await bot.read(nudge.id)).reply_text).toBe("Refused once");
+  await ben.reply(room, nudge.event_id, "Not relevant");
+
+  await expectOutcome(bot, nudge, "irrelevant");
+});
+
 function overwriteTable(file, table) {
   const db = new Sqlite(file);
   const size = db.pragma("page_size", { simple: true });
@@ -186,6 +223,6 @@ test("with its clock a year ahead, a year behind and right again, the bot sends 
     await ana.reply(room, (await bot.delivered(nudge.id)).event_id, "+");
     await expectOutcome(bot, nudge, "accepted");
   }
-  const firstLines = (await nudgesIn(room, ana)).map((text) => text.split("\n")[0]);
+  const firstLines = (await nudgesIn(room, ana)).map((body) => body.split("\n")[0]);
   expect(firstLines).toEqual(["Before 1", "Before -1", "Before 0"]);
 });

@@ -8,7 +8,7 @@ import type { Arrival } from "./intake.ts";
 import type { Ledger } from "./ledger.ts";
 import { failsAlone, fetchJoinedRooms, fetchState } from "./room-calls.ts";
 import type { Session } from "./session.ts";
-import { Unpushed } from "./unpushed.ts";
+import { type Round, Unpushed } from "./unpushed.ts";
 import { isJoinOf, isMembershipOf, type WireEvent } from "./wire-event.ts";
 
 const ROOMS_AT_ONCE = 8;
@@ -23,7 +23,7 @@ interface Dependencies extends Ledger {
 /** How an appservice hears of events. Transactions carry no state but its changes, so the rest is fetched. */
 export class Appservice {
   readonly #unpushed: Unpushed;
-  #outagesMended = -1;
+  #mended: Round | undefined;
 
   constructor(private readonly deps: Dependencies) {
     this.#unpushed = new Unpushed(deps);
@@ -50,21 +50,22 @@ export class Appservice {
   }
 
   async receive(events: WireEvent[]): Promise<void> {
+    this.#unpushed.notePushed(events);
     await this.#recover(new Set(events.map(({ room_id }) => room_id)));
     await this.#take(events);
   }
 
-  /** Once after each outage, looks for dropped events in the rooms where nothing has been said since. */
+  /** After an outage or a backlog, looks for unpushed events in the rooms where nothing has been said since. */
   async mend(): Promise<void> {
     const { session, inbound, rooms } = this.deps;
-    const { outages } = session;
-    if (outages === this.#outagesMended) return;
+    const [round, settled] = [this.#unpushed.round(), this.#unpushed.isSettled()];
+    if (round === this.#mended) return;
     // The bot's own join may be among them.
     for (const room of await fetchJoinedRooms(session)) {
       if (!rooms.isJoined(room)) await inbound.take([await this.#refresh(room)]);
     }
     await this.#recover(rooms.joined());
-    this.#outagesMended = outages;
+    if (settled) this.#mended = round;
   }
 
   async #recover(candidates: Iterable<RoomId | undefined>): Promise<void> {

@@ -87,8 +87,8 @@ export class Link {
     await this.#publish();
     if (this.#source instanceof Sync) return this.#source.poll(patiently);
     if (patiently) {
-      await this.#source.mend();
       await sleep(PING_EVERY, undefined, { signal: this.deps.signal });
+      await this.#source.mend();
     }
     await this.#source.ping();
   }

@@ -1,3 +1,4 @@
+import { SECOND } from "../../base/clock.ts";
 import type { RoomId } from "../../base/ids.ts";
 import type { Intake } from "./intake.ts";
 import { fetchTimeline } from "./room-calls.ts";
@@ -9,28 +10,56 @@ const MAX_IN_A_ROOM = 500;
 /** Most are pushed later after all, and must then still be among the ids that are remembered. */
 const MAX_IN_ALL = 10_000;
 
+/** An event that is pushed later than this comes from a backlog. */
+const LATE = SECOND;
+/** How long after its last late event a backlog counts as worked off. */
+const SETTLING = 10 * SECOND;
+
+/** The time from one reason for doubt to the next. */
+export interface Round {
+  outages: number;
+  checked: Set<RoomId>;
+  found: number;
+}
+
 /**
- * While a transaction is under way, Synapse holds newer events in memory only, and a restart drops them without
- * a sign. So after the bot's start and after each outage, a room's timeline is read before its next event counts.
+ * Synapse leaves events out without a sign in two ways. A restart drops those that wait behind a transaction. And
+ * one that comes just as a backlog ends is kept until the next failure. So after the bot's start, after an outage
+ * and around a backlog, a room's timeline is read before its next event counts.
  */
 export class Unpushed {
-  #round = { outages: 0, checked: new Set<RoomId>(), found: 0 };
+  #round: Round | undefined;
+  #settledAt = 0;
 
   constructor(private readonly deps: { session: Session; intake: Intake }) {}
 
-  isPossibleIn(room: RoomId): boolean {
+  round(): Round {
     const { outages } = this.deps.session;
-    if (outages !== this.#round.outages) this.#round = { outages, checked: new Set(), found: 0 };
-    return !this.#round.checked.has(room);
+    if (this.#round?.outages !== outages) this.#round = { outages, checked: new Set(), found: 0 };
+    return this.#round;
+  }
+
+  notePushed(events: WireEvent[]): void {
+    if (!events.some(({ unsigned }) => Number(unsigned?.age) > LATE)) return;
+    if (this.isSettled()) this.#round = undefined;
+    this.#settledAt = performance.now() + SETTLING;
+  }
+
+  isSettled(): boolean {
+    return performance.now() >= this.#settledAt;
+  }
+
+  isPossibleIn(room: RoomId): boolean {
+    return !this.round().checked.has(room);
   }
 
   /** Hands over, oldest first, what follows the newest event that the bot has seen in the room. */
   async recover(room: RoomId, take: (events: WireEvent[]) => Promise<void>): Promise<void> {
-    const round = this.#round;
+    const [round, settled] = [this.round(), this.isSettled()];
     const events = await this.#find(room);
     round.found += events.length;
     if (events.length > 0 && round.found <= MAX_IN_ALL) await take(events);
-    round.checked.add(room);
+    if (settled) round.checked.add(room);
   }
 
   /** Without a seen event to start from there is no telling what was handled long ago, so it finds none. */
