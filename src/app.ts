@@ -1,4 +1,5 @@
 import type { FastifyInstance } from "fastify";
+import { HOUR } from "./base/clock.ts";
 import type { Log } from "./base/log.ts";
 import { Refusal } from "./base/refusal.ts";
 import type { Config } from "./config/schema.ts";
@@ -22,16 +23,19 @@ export function createApp(config: Config, log: Log): App {
   const matrix: Matrix = new Matrix({ ...features, handle: (event) => doors.handle(event) });
   const doors = createDoors(features, matrix);
   let ticker: NodeJS.Timeout | undefined;
+  let scrubber: NodeJS.Timeout | undefined;
   return {
     async start(): Promise<void> {
       await features.skills.start();
       await matrix.start();
       const url = await listen(doors.server, config.http);
       ticker = setInterval(() => features.runDue(), TICK_MILLISECONDS);
+      scrubber = setInterval(() => data.db.scrub(), HOUR);
       log.info({ url, user: config.matrix.user_id }, "Listening");
     },
     async stop(): Promise<void> {
       clearInterval(ticker);
+      clearInterval(scrubber);
       await doors.server.close();
       await Promise.all([matrix.stop(), features.skills.stop()]);
       data.close();

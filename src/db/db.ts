@@ -64,6 +64,23 @@ export class Db {
     this.#rollbackListeners.push(listener);
   }
 
+  /**
+   * Erased rows stay in the files until the log is emptied. This empties it after the open transaction,
+   * unless an export is reading or the disk fails: nothing waits for it, and the next call makes up for it.
+   */
+  scrub(): void {
+    this.afterCommit(() => {
+      const patience = this.sqlite.pragma("busy_timeout", { simple: true });
+      try {
+        this.sqlite.exec("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)");
+      } catch (error) {
+        if (!isStorageFailure(error)) throw error;
+      } finally {
+        this.sqlite.pragma(`busy_timeout = ${patience}`);
+      }
+    });
+  }
+
   close(): void {
     this.#flush();
     this.sqlite.close();

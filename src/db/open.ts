@@ -22,6 +22,8 @@ export function openDatabase(path: string): Db {
     sqlite.pragma("secure_delete = ON");
     // Otherwise each savepoint copies the pages that it changes, text and all, to a file outside the data folder.
     sqlite.pragma("temp_store = MEMORY");
+    // 16 MiB of log. A page that keeps changing is then copied to the database a quarter as often.
+    sqlite.pragma("wal_autocheckpoint = 4000");
     const db = new Db(sqlite);
     if (version < MIGRATIONS.length) {
       db.transaction(() => {

@@ -70,6 +70,7 @@ export class Forgetting {
       return undefined;
     }
     db.sql("DELETE FROM erasures WHERE person = ?").run(person);
+    db.scrub();
     gate.forget(person);
     return everything ? this.#eraseSettings(person, erased) : this.#keepSettings(person, erased);
   }

@@ -1,17 +1,24 @@
+/** The key of the line of `totals` that counts the nudge in `row`. */
+function lineOf(row: "new" | "old"): string {
+  return `coalesce(${row}.recipient, ''), coalesce(${row}.room_id, ''), ${row}.target IS NOT ${row}.room_id,
+    ${row}.source, ${row}.action_class`;
+}
+
 /** Adds `sign` times the nudge in `row` to its line of `totals`. */
 function tally(row: "new" | "old", sign: 1 | -1): string {
   return `
     INSERT INTO totals VALUES (
-      coalesce(${row}.recipient, ''), coalesce(${row}.room_id, ''), ${row}.target IS NOT ${row}.room_id,
-      ${row}.source, ${row}.action_class,
+      ${lineOf(row)},
       ${sign}, ${sign} * (${row}.outcome = 'pending'), ${sign} * (${row}.outcome = 'not_sent'))
     ON CONFLICT DO UPDATE SET
       total = total + excluded.total, pending = pending + excluded.pending, not_sent = not_sent + excluded.not_sent;`;
 }
 
-/** What of a nudge can change and shows in `totals`. */
-function tallied(row: "new" | "old"): string {
-  return `(${row}.recipient, ${row}.room_id, ${row}.target, ${row}.outcome = 'pending', ${row}.outcome = 'not_sent')`;
+const STAYS = "(new.recipient, new.room_id, new.target) IS (old.recipient, old.room_id, old.target)";
+
+/** How much a change of outcome adds to the count of this one. */
+function gain(outcome: "pending" | "not_sent"): string {
+  return `(new.outcome = '${outcome}') - (old.outcome = '${outcome}')`;
 }
 
 export const nudgesTables = `
@@ -144,10 +151,15 @@ export const nudgesTables = `
 
   CREATE TRIGGER totals_on_insert AFTER INSERT ON nudges BEGIN ${tally("new", 1)} END;
   CREATE TRIGGER totals_on_delete AFTER DELETE ON nudges BEGIN ${tally("old", -1)} END;
-  CREATE TRIGGER totals_on_update AFTER UPDATE OF outcome, recipient, room_id, target ON nudges
-  WHEN ${tallied("new")} IS NOT ${tallied("old")}
+  CREATE TRIGGER totals_on_outcome AFTER UPDATE OF outcome ON nudges
+  WHEN ${STAYS} AND (${gain("pending")} OR ${gain("not_sent")})
+  BEGIN
+    UPDATE totals SET pending = pending + ${gain("pending")}, not_sent = not_sent + ${gain("not_sent")}
+    WHERE (recipient, room_id, personal, source, action_class) = (${lineOf("new")});
+  END;
+  CREATE TRIGGER totals_on_move AFTER UPDATE OF recipient, room_id, target ON nudges WHEN NOT (${STAYS})
   BEGIN ${tally("new", 1)} ${tally("old", -1)} END;
-  CREATE TRIGGER empty_totals_go AFTER UPDATE ON totals WHEN new.total = 0
+  CREATE TRIGGER empty_totals_go AFTER UPDATE OF total ON totals WHEN new.total = 0
   BEGIN
     DELETE FROM totals WHERE (recipient, room_id, personal, source, action_class)
       = (new.recipient, new.room_id, new.personal, new.source, new.action_class);
