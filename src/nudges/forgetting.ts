@@ -11,7 +11,7 @@ import type { Nudges } from "./nudges.ts";
 import type { Reminders } from "./reminders.ts";
 import type { NudgeStore } from "./store.ts";
 
-const BATCH = 1000;
+const BATCH = 500;
 
 export const SETTINGS =
   "your rules and mutes, reminders, routines, undelivered nudges, quiet hours and time zone";

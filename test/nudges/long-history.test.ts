@@ -31,7 +31,7 @@ describe("a long history", () => {
     rateMany(shared);
     expect(world.ask(dm, ANA, "!forget confirm")).toMatch(/I will tell you when/);
     world.restart();
-    expect(passTicks(3)).toEqual([]);
+    expect(passTicks(8)).toEqual([]);
     expect(passTicks(3)).toMatchObject([
       { to: ANA, markdown: expect.stringMatching(/erased 2,?500 nudges/) },
     ]);
