@@ -1,6 +1,7 @@
 import type { Recipient, RoomId } from "../base/ids.ts";
 import type { Rating, SettledOutcome } from "../base/outcome.ts";
 import type { Db } from "../db/db.ts";
+import { IS_SETTLED } from "../nudges/store.ts";
 
 /** How many of a class's newest settled nudges its counts and its rate cover. */
 export const WINDOW = 50;
@@ -26,8 +27,6 @@ export interface ClassStats extends Counts {
 }
 
 type Totals = Omit<ClassStats, SettledOutcome | "accept_prob">;
-
-const SETTLED = "shown_at IS NOT NULL AND outcome NOT IN ('pending', 'not_sent')";
 
 /** Reports on outcomes. Each costs the same however long the history is. */
 export class Stats {
@@ -70,7 +69,7 @@ export class Stats {
     return this.#db
       .sql<Omit<Rating, "fromDigest"> & { digest: number | null }>(
         `SELECT shown_at AS at, action_class AS actionClass, outcome, digest
-         FROM nudges ${withinClass(filter)} AND ${SETTLED}
+         FROM nudges ${withinClass(filter)} AND ${IS_SETTLED}
          ORDER BY shown_at DESC LIMIT :limit`,
       )
       .all({ ...filter, limit })
@@ -85,7 +84,7 @@ export class Stats {
            count(*) FILTER (WHERE outcome = 'dismissed') AS dismissed,
            count(*) FILTER (WHERE outcome = 'ignored') AS ignored,
            count(*) FILTER (WHERE outcome = 'irrelevant') AS irrelevant
-         FROM (SELECT outcome FROM nudges ${from} AND ${SETTLED} ORDER BY shown_at DESC, seq DESC LIMIT +:limit)`,
+         FROM (SELECT outcome FROM nudges ${from} AND ${IS_SETTLED} ORDER BY shown_at DESC, seq DESC LIMIT +:limit)`,
       )
       .get(parameters) as Counts;
   }

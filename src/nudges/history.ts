@@ -1,7 +1,7 @@
 import type { Recipient } from "../base/ids.ts";
 import type { Rating } from "../base/outcome.ts";
 import type { Db } from "../db/db.ts";
-import type { NudgeStore } from "./store.ts";
+import { IS_SETTLED, type NudgeStore } from "./store.ts";
 
 type RatingRow = Omit<Rating, "fromDigest"> & { fromDigest: number };
 
@@ -24,7 +24,7 @@ export class History {
       .sql<RatingRow>(
         `SELECT shown_at AS at, action_class AS actionClass, outcome, digest IS NOT NULL AS fromDigest
          FROM nudges
-         WHERE recipient = :recipient AND shown_at IS NOT NULL AND outcome NOT IN ('pending', 'not_sent')
+         WHERE recipient = :recipient AND ${IS_SETTLED}
            AND NOT (outcome = 'ignored' AND (response_kind IS NOT NULL OR snoozed))
            AND NOT EXISTS (SELECT 1 FROM erasures WHERE person = :recipient)
          ORDER BY shown_at DESC, seq DESC LIMIT :limit`,

@@ -12,6 +12,9 @@ export type NewNudge = Pick<
 /** Enough of a nudge to tell who must hear of a change to it. */
 export type NudgeRef = Pick<Nudge, "seq" | "id" | "recipient">;
 
+/** Spelled as in the index `settled_by_source`, which SQLite uses only for a query with its condition. */
+export const IS_SETTLED = "shown_at IS NOT NULL AND outcome NOT IN ('pending', 'not_sent')";
+
 const IS_UNDELIVERED = `state IN (${UNDELIVERED.map((state) => `'${state}'`).join()})`;
 
 /** Time first, so that new ids land side by side in their index. */
