@@ -22,7 +22,8 @@ export async function expectBothWays(bot, person, room) {
 export async function roomWith(bot, person, options) {
   const room = await person.createRoom({ invite: [bot.id], ...options });
   await person.waitForMember(room, bot.id);
-  // The homeserver shows the join a moment before the bot hears of it.
+  // The two sides take turns, because Synapse may not push a key that is sent at the same instant as another.
+  await person.waitForMessage(room, "Hello");
   await person.say(room, "!help");
   await person.waitForMessage(room, "!stats");
   return room;
