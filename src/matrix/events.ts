@@ -112,6 +112,16 @@ export interface Unreadable {
   room: RoomId;
 }
 
+/** The key to someone's message has not come for a minute. Happens once a message, which still counts if it comes. */
+export interface Locked {
+  kind: "locked";
+  id: EventId;
+  room: RoomId;
+  sender: UserId;
+  replyTo?: EventId;
+  thread?: EventId;
+}
+
 /** All that features learn from Matrix, the same for a bot or an appservice, encrypted or not. */
 export type MatrixEvent =
   | Message
@@ -125,6 +135,7 @@ export type MatrixEvent =
   | MemberJoined
   | RoomEntered
   | Unreadable
+  | Locked
   | RoomUpgraded;
 
 /** Runs inside the transaction that records the event as handled, so it is synchronous. */

@@ -4,6 +4,7 @@ import type { Recipient, RoomAlias, UserId } from "../base/ids.ts";
 import { Refusal } from "../base/refusal.ts";
 import { loadRegistration, type Registration } from "../config/registration.ts";
 import type { Config } from "../config/schema.ts";
+import { isStorageFailure } from "../db/db.ts";
 import { Contact } from "./wire/contact.ts";
 import { Directory } from "./wire/directory.ts";
 import { type Ledger, type LedgerDependencies, openLedger } from "./wire/ledger.ts";
@@ -118,12 +119,16 @@ export class Matrix {
   }
 
   async #stayConnected(link: Link): Promise<void> {
-    const { moves, signal, log } = this.#deps;
+    const { moves, intake, signal, log } = this.#deps;
     const runDue = (): void => {
       try {
         link.joiner.runDue();
         link.sender.runDue();
+        // No key can come during an outage.
+        if (!this.#contact.problem) intake.reportLocked();
       } catch (error) {
+        // The storage watch reports a full disk once.
+        if (isStorageFailure(error)) return;
         log.error({ err: error }, "Waiting messages and invites could not be looked after");
       }
     };

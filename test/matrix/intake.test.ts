@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { MINUTE } from "../../src/base/clock.ts";
 import { Inbound, inTimeline } from "../../src/matrix/wire/inbound.ts";
 import { MARKER } from "../../src/matrix/wire/marker.ts";
 import { ANA, BOT, Desk, event, member, ROOM, said } from "./wire-support.ts";
@@ -132,4 +133,26 @@ test("an event that is decrypted late keeps its place, and a redaction inside a 
   expect(late.position).toBeLessThan(plain.position);
   expect(late.live).toBe(true);
   expect(desk.db.sql("SELECT * FROM parked_events").all()).toEqual([]);
+});
+
+test("a message whose key is a minute late is reported once, unless it is history or was withdrawn", () => {
+  const desk = new Desk();
+  const locked = (fields = {}) => event("m.room.encrypted", { ciphertext: "…", ...fields });
+  const reply = locked({ "m.relates_to": { "m.in_reply_to": { event_id: "$nudge" } } });
+  const withdrawn = locked();
+  const reports = () => {
+    desk.ledger.intake.reportLocked();
+    return desk.heard.filter(({ kind }) => kind === "locked");
+  };
+  desk.ledger.intake.commit([{ room: ROOM, event: locked(), live: false }]);
+  desk.receive([reply, withdrawn, event("m.room.redaction", { redacts: withdrawn.event_id })]);
+
+  desk.now += MINUTE;
+  expect(reports()).toEqual([]);
+  desk.now += 1;
+  const report = { kind: "locked", id: reply.event_id, room: ROOM, sender: ANA, replyTo: "$nudge" };
+  expect(reports()).toEqual([report]);
+  desk.restart();
+  expect(reports()).toEqual([report]);
+  expect(desk.ledger.parked.ready()).toHaveLength(2);
 });

@@ -39,10 +39,12 @@ CREATE TABLE parked_events (
   sender TEXT NOT NULL,
   parked_at INTEGER NOT NULL,
   due INTEGER NOT NULL DEFAULT 1,
+  overdue INTEGER NOT NULL DEFAULT 0,
   note TEXT NOT NULL,
   event TEXT NOT NULL
 ) STRICT;
 CREATE INDEX parked_events_by_sender ON parked_events (sender);
 CREATE INDEX parked_events_by_age ON parked_events (parked_at);
 CREATE INDEX parked_events_due ON parked_events (due) WHERE due = 1;
+CREATE INDEX parked_events_awaited ON parked_events (parked_at) WHERE overdue = 0;
 `;

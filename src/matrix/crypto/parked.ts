@@ -1,7 +1,8 @@
-import { type Clock, DAY } from "../../base/clock.ts";
+import { type Clock, DAY, MINUTE } from "../../base/clock.ts";
 import type { RoomId } from "../../base/ids.ts";
 import type { Db } from "../../db/db.ts";
 
+const OVERDUE_AFTER = MINUTE;
 const MAX_AGE = 7 * DAY;
 const MAX_PER_SENDER = 200;
 const MAX_IN_ALL = 5000;
@@ -9,6 +10,19 @@ const MAX_IN_ALL = 5000;
 interface Envelope {
   event_id: string;
   sender: string;
+}
+
+interface Entry<Event, Note> {
+  room: RoomId;
+  event: Event;
+  note: Note;
+}
+
+interface Row {
+  position: number;
+  room: RoomId;
+  event: string;
+  note: string;
 }
 
 /** Events that could not be decrypted yet, each with a note that its handler needs. The oldest give way. */
@@ -51,13 +65,20 @@ export class ParkedEvents<Event extends Envelope, Note> {
   }
 
   /** Those worth another try, oldest first. They stay parked, and come again after their sender's next key. */
-  ready(): { room: RoomId; event: Event; note: Note }[] {
+  ready(): Entry<Event, Note>[] {
     this.#db.sql("DELETE FROM parked_events WHERE parked_at < ?").run(this.#clock() - MAX_AGE);
+    return this.#mark("due = 0 WHERE due = 1");
+  }
+
+  /** Those whose keys should have come by now, oldest first and each once. They stay parked. */
+  overdue(): Entry<Event, Note>[] {
+    return this.#mark("overdue = 1 WHERE overdue = 0 AND parked_at < ?", this.#clock() - OVERDUE_AFTER);
+  }
+
+  #mark(change: string, ...parameters: unknown[]): Entry<Event, Note>[] {
     return this.#db
-      .sql<{ position: number; room: RoomId; event: string; note: string }>(
-        "UPDATE parked_events SET due = 0 WHERE due = 1 RETURNING position, room, event, note",
-      )
-      .all()
+      .sql<Row>(`UPDATE parked_events SET ${change} RETURNING position, room, event, note`)
+      .all(...parameters)
       .sort((a, b) => a.position - b.position)
       .map(({ room, event, note }) => ({ room, event: JSON.parse(event), note: JSON.parse(note) }));
   }

@@ -10,7 +10,7 @@ import type { Deliveries } from "./deliveries.ts";
 import { isolate } from "./isolate.ts";
 import { markerIn } from "./marker.ts";
 import type { Bot } from "./message-text.ts";
-import { readEvent } from "./read-event.ts";
+import { readEvent, readLocked } from "./read-event.ts";
 import type { RoomLife } from "./room-life.ts";
 import { SeenEvents, type Sighting } from "./seen-events.ts";
 import { isState, type WireEvent } from "./wire-event.ts";
@@ -61,6 +61,16 @@ export class Intake {
       // A savepoint costs more than most events do, so only a batch with a bad event pays for them.
       this.#commit(arrivals, (work) => isolate(this.deps, work), alongside);
     }
+  }
+
+  /** Tells features of the messages whose keys are overdue. History often has none, and is left out. */
+  reportLocked(): void {
+    const { db, parked, handle } = this.deps;
+    db.transaction(() => {
+      for (const { room, event, note } of parked.overdue()) {
+        if (note.live) isolate(this.deps, () => handle(readLocked(event, room)));
+      }
+    });
   }
 
   #commit(arrivals: readonly Arrival[], run: (work: () => void) => void, alongside?: () => void): void {

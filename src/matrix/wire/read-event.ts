@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { EventId, RoomId } from "../../base/ids.ts";
-import type { Edit, Message, Reaction, Redaction } from "../events.ts";
+import type { Edit, Locked, Message, Reaction, Redaction } from "../events.ts";
 import { type Bot, withoutMention, withoutReplyFallback } from "./message-text.ts";
 import { sigil, type WireEvent } from "./wire-event.ts";
 
@@ -63,17 +63,25 @@ export function readEvent(
   }
   const written = text.safeParse(content).data;
   if (!written) return undefined;
-  const thread = related?.rel_type === "m.thread" ? related.event_id : undefined;
-  const quoted = related?.["m.in_reply_to"]?.event_id;
   return {
     kind: "message",
     ...where,
-    ...readText(written, quoted !== undefined, bot()),
+    ...readText(written, related?.["m.in_reply_to"] !== undefined, bot()),
     notice: written.msgtype === "m.notice",
     live,
-    replyTo: thread && related?.is_falling_back ? undefined : quoted,
-    thread,
+    ...placeOf(related),
   };
+}
+
+/** What a ciphertext shows of itself: its relation travels in the clear. */
+export function readLocked({ event_id: id, sender, content }: WireEvent, room: RoomId): Locked {
+  return { kind: "locked", id, room, sender, ...placeOf(relation.safeParse(content["m.relates_to"]).data) };
+}
+
+function placeOf(related: z.output<typeof relation> | undefined): Pick<Message, "replyTo" | "thread"> {
+  const thread = related?.rel_type === "m.thread" ? related.event_id : undefined;
+  const quoted = related?.["m.in_reply_to"]?.event_id;
+  return { replyTo: thread && related?.is_falling_back ? undefined : quoted, thread };
 }
 
 function readText(
