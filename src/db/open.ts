@@ -1,4 +1,4 @@
-import { chmodSync, closeSync, mkdirSync, openSync } from "node:fs";
+import { chmodSync, closeSync, existsSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { Refusal } from "../base/refusal.ts";
@@ -7,6 +7,9 @@ import { MIGRATIONS } from "./migrations/index.ts";
 import { connect } from "./native.ts";
 
 export const DATABASE_FILE = "nudgeloop.db";
+/** After a database's name, these name it and the files that SQLite keeps beside it. */
+export const FILE_SUFFIXES = ["", "-wal", "-shm", "-journal"];
+const LOCK_SUFFIX = "-lock";
 /** A commit writes whole pages, and feedback changes a few bytes in many, so small pages make it half again as fast. */
 const PAGE_BYTES = 1024;
 /** A longer log copies a page that keeps changing to the database less often. */
@@ -73,7 +76,7 @@ export interface DataFolder {
   close(): void;
 }
 
-/** Opens the data folder for the one process that may write to it, and keeps it private to its owner. */
+/** Opens the data folder for the one process that may write to it. */
 export function openDataFolder(folder: string): DataFolder {
   const lock = lockDataFolder(folder);
   try {
@@ -94,13 +97,18 @@ export function openDataFolder(folder: string): DataFolder {
   }
 }
 
-/** The system releases SQLite's file lock when a process dies, so `kill -9` leaves no stale lock. */
+/**
+ * Also makes the bot's files private. A folder that exists keeps its mode, as it may hold other things.
+ * The system releases SQLite's file lock when a process dies, so `kill -9` leaves no stale lock.
+ */
 export function lockDataFolder(folder: string): { close(): void } {
-  mkdirSync(folder, { recursive: true });
-  chmodSync(folder, 0o700);
-  const lock = connect(join(folder, "lock"), { timeout: 0 });
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const path = join(folder, DATABASE_FILE);
+  const lock = connect(path + LOCK_SUFFIX, { timeout: 0 });
   try {
     lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+    for (const suffix of [...FILE_SUFFIXES, LOCK_SUFFIX])
+      if (existsSync(path + suffix)) chmodSync(path + suffix, 0o600);
     return lock;
   } catch (error) {
     lock.close();

@@ -52,7 +52,7 @@ export class Skills {
     const { log, config } = this.parts;
     // A missing root is watched through its parent, and the data folder stirs with every commit.
     for (const dir of config.skills.dirs)
-      if (dirname(dir) === config.data_dir) mkdirSync(dir, { recursive: true });
+      if (dirname(dir) === config.data_dir) mkdirSync(dir, { recursive: true, mode: 0o700 });
     this.#watcher = new Watcher(this.roots, log, () => {
       if (this.#watcher) this.reload().catch((err) => log.error({ err }, "Reloading skills failed"));
     });

@@ -13,7 +13,7 @@ import { basename, dirname, resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Refusal } from "../base/refusal.ts";
 import { isStorageFailure } from "../db/db.ts";
-import { DATABASE_FILE } from "../db/open.ts";
+import { DATABASE_FILE, FILE_SUFFIXES } from "../db/open.ts";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
@@ -33,8 +33,10 @@ export async function saveAs(
     const existing = lstatSync(path, { throwIfNoEntry: false });
     if (existing && !existing.isFile())
       throw new Refusal("invalid", `${path} is not a plain file. Name one.`);
-    const isOurs = basename(path).startsWith(DATABASE_FILE) || basename(path) === "lock";
-    if (isOurs && realpathSync(dirname(path)) === realpathSync(dataFolder)) {
+    if (
+      basename(path).startsWith(DATABASE_FILE) &&
+      realpathSync(dirname(path)) === realpathSync(dataFolder)
+    ) {
       throw new Refusal("invalid", `${path} is a name that the bot uses. Choose another.`);
     }
     if (existing && !force)
@@ -51,7 +53,7 @@ export async function saveAs(
 export async function writePrivately(path: string, write: (draft: string) => unknown): Promise<void> {
   const draft = `${resolve(path)}.${randomBytes(4).toString("hex")}.partial`;
   const discard = (): void => {
-    for (const suffix of ["", "-journal", "-wal", "-shm"]) rmSync(draft + suffix, { force: true });
+    for (const suffix of FILE_SUFFIXES) rmSync(draft + suffix, { force: true });
   };
   const stop = (signal: NodeJS.Signals): void => {
     discard();

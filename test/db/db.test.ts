@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, it } from "vitest";
@@ -12,11 +12,27 @@ beforeEach(() => {
 });
 afterEach(() => rmSync(folder, { recursive: true }));
 
-it("keeps the data folder private, and to one process at a time", () => {
+const modeOf = (path) => statSync(path).mode & 0o777;
+const modesIn = (path) => readdirSync(path).map((name) => modeOf(join(path, name)));
+
+it("makes a new data folder private", () => {
+  const fresh = join(folder, "data");
+  const data = openDataFolder(fresh);
+  expect([modeOf(fresh), ...modesIn(fresh)]).toEqual([0o700, 0o600, 0o600, 0o600, 0o600]);
+  data.close();
+});
+
+it("leaves the mode of a folder that exists, and makes a database that was copied there private", () => {
+  openDatabase(file).close();
+  chmodSync(file, 0o644);
+  chmodSync(folder, 0o755);
   const data = openDataFolder(folder);
-  expect([folder, file, `${file}-wal`].map((path) => statSync(path).mode & 0o777)).toEqual([
-    0o700, 0o600, 0o600,
-  ]);
+  expect([modeOf(folder), ...modesIn(folder)]).toEqual([0o755, 0o600, 0o600, 0o600, 0o600]);
+  data.close();
+});
+
+it("keeps the data folder to one process at a time", () => {
+  const data = openDataFolder(folder);
   expect(() => openDataFolder(folder)).toThrow(/Another nudgeloop is using/);
   data.close();
   openDataFolder(folder).close();

@@ -84,7 +84,7 @@ test("a file is replaced only on request, and the bot's own files never", async 
   expect(readFileSync(path, "utf8")).toBe("precious");
   await save({ force: true });
   expect(await nudgesIn(path)).toBe(3);
-  for (const name of [DATABASE_FILE, `${DATABASE_FILE}-wal`, "lock"]) {
+  for (const name of [DATABASE_FILE, `${DATABASE_FILE}-wal`, `${DATABASE_FILE}-lock`]) {
     await expect(save({ path: join(config.data_dir, name), force: true })).rejects.toThrow("the bot uses");
   }
   await expect(save({ path: root, force: true })).rejects.toThrow("not a plain file");
@@ -146,7 +146,7 @@ test("on a new disk the keys are back, without the ratchets, and unsent messages
   await save();
   const fresh = { ...config, data_dir: join(root, "new") };
   expect(await restore(path, fresh, clock)).toMatchObject({ nudges: 3, kept_as: null });
-  expect(readdirSync(fresh.data_dir)).toEqual(["lock", DATABASE_FILE]);
+  expect(readdirSync(fresh.data_dir)).toEqual([DATABASE_FILE, `${DATABASE_FILE}-lock`]);
   const db = opened(fresh);
   expect(db.sql("SELECT store FROM crypto_records").pluck().all()).toEqual([
     "core",
@@ -188,7 +188,7 @@ test.for([
   spoil(path);
   const before = readFileSync(databaseIn(config.data_dir));
   await expect(restore(path, config, clock)).rejects.toThrow(message);
-  expect(readdirSync(config.data_dir)).toEqual(["lock", DATABASE_FILE]);
+  expect(readdirSync(config.data_dir)).toEqual([DATABASE_FILE, `${DATABASE_FILE}-lock`]);
   expect(readFileSync(databaseIn(config.data_dir)).equals(before)).toBe(true);
 });
 

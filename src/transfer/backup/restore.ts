@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Clock } from "../../base/clock.ts";
 import { Refusal } from "../../base/refusal.ts";
 import type { Config } from "../../config/schema.ts";
-import { DATABASE_FILE, lockDataFolder, openDatabase } from "../../db/open.ts";
+import { DATABASE_FILE, FILE_SUFFIXES, lockDataFolder, openDatabase } from "../../db/open.ts";
 import { RestorePoint } from "../../matrix/restore-point.ts";
 import { iso } from "../export/format.ts";
 import { writePrivately } from "../private-file.ts";
@@ -70,7 +70,7 @@ function prepare(
 /** Its log goes with it: that may hold its last commits, and would ruin the database that takes its name. */
 function setAside(path: string, now: number): string | null {
   const aside = `${path}.before-restore-${iso(now).replace(/[-:.]/g, "")}`;
-  const present = ["", "-wal", "-shm", "-journal"].filter((suffix) => existsSync(path + suffix));
+  const present = FILE_SUFFIXES.filter((suffix) => existsSync(path + suffix));
   for (const suffix of present) renameSync(path + suffix, aside + suffix);
   return present.includes("") ? aside : null;
 }
