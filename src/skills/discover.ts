@@ -1,7 +1,7 @@
 import { type Dirent, statSync } from "node:fs";
 import { join } from "node:path";
+import { pacer } from "../base/pace.ts";
 import { count } from "../base/text.ts";
-import { pacer } from "./pace.ts";
 import { entriesOf, isWithin, leavesProject, NOT_SEARCHED, realPath, SKILL_FILE } from "./paths.ts";
 import { causeOf, type Problem, type Root, type Scope } from "./skill.ts";
 

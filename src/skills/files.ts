@@ -2,8 +2,8 @@ import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { type Dirent, readFileSync, readlinkSync, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
+import { pacer } from "../base/pace.ts";
 import { Refusal } from "../base/refusal.ts";
-import { pacer } from "./pace.ts";
 import { entriesOf, isWithin, NOT_SEARCHED, realPath, SKILL_FILE } from "./paths.ts";
 import { causeOf, MAX_FILE_BYTES, type Seal, type Skill } from "./skill.ts";
 

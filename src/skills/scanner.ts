@@ -1,11 +1,11 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
+import { pacer } from "../base/pace.ts";
 import { Refusal } from "../base/refusal.ts";
 import { readTextFile } from "../base/text-file.ts";
 import type { SkillsConfig } from "../config/skills.ts";
 import { discover, type Found } from "./discover.ts";
 import { sealFolder } from "./files.ts";
-import { pacer } from "./pace.ts";
 import { type Overrides, parseSkill } from "./parse.ts";
 import { causeOf, MAX_FILE_BYTES, type Problem, type Root, type Skill, skillKey } from "./skill.ts";
 
@@ -51,7 +51,8 @@ export class Scanner {
         current = await this.#load(place, current);
         for (const message of current.skill.notes) problems.push({ path, message });
       } catch (error) {
-        const kept = current && scope !== "project" ? " Its last good version stays in use." : "";
+        const kept =
+          current && scope !== "project" ? " Its last good version stays in use until the bot restarts." : "";
         problems.push({ path, message: causeOf(error) + kept });
         current &&= { ...current, stamp: "", skill: { ...current.skill, stale: true, seal: undefined } };
       }

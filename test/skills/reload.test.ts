@@ -65,7 +65,9 @@ test("a broken edit keeps the last good version, and is reported once, until it 
     write("mine/notes/SKILL.md", halfSaved);
     await skills.reload();
     expect(skills.catalog.get("notes").body).toBe("Do notes.");
-    expect(problems()).toEqual([expect.stringContaining("last good version stays in use")]);
+    expect(problems()).toEqual([
+      expect.stringContaining("last good version stays in use until the bot restarts"),
+    ]);
   }
   expect(told).toEqual([expect.stringMatching(/An edit broke \*\*notes\*\*.*until I restart/)]);
 
@@ -73,6 +75,17 @@ test("a broken edit keeps the last good version, and is reported once, until it 
   await skills.reload();
   expect(skills.catalog.get("notes")).toMatchObject({ body: "Mended.", stale: false });
   expect(problems()).toEqual([]);
+});
+
+test("after a restart, a skill that is still broken is gone, and its problem says why", async () => {
+  const { add, write, skills, restart } = shelf();
+  add("mine", "notes");
+  await skills.reload();
+  write("mine/notes/SKILL.md", "");
+  const restarted = restart();
+  await restarted.skills.reload();
+  expect(restarted.names()).toEqual([]);
+  expect(restarted.problems()).toEqual([expect.stringMatching(/no frontmatter.*another ---\.$/)]);
 });
 
 test("other work goes on during a reload, and sees the old catalog until the new one is whole", async () => {

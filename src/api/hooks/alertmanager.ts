@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
+import { pacer } from "../../base/pace.ts";
 import { parseOrRefuse } from "../../base/parse.ts";
 import { isRecord } from "../../base/record.ts";
 import { count, shorten } from "../../base/text.ts";
@@ -13,6 +14,10 @@ const BODY_LIMIT = 4 * 2 ** 20;
 /** The rest are counted, as under the sender's own `max_alerts`. */
 const MAX_ALERTS = 2000;
 const MAX_LABELS = 200;
+
+/** How Grafana's default templates begin. They only restate the alerts; anything else is someone's own words. */
+const STOCK_TITLE = /^\[(FIRING:\d|RESOLVED\])/;
+const STOCK_MESSAGE = /^\*\*(Firing|Resolved)\*\*\s+Value: /;
 
 const pairs = z
   .unknown()
@@ -38,11 +43,12 @@ const alertFields = z.object({
   silenceURL: optionalText,
   dashboardURL: optionalText,
   panelURL: optionalText,
+  imageURL: optionalText,
   values: pairs,
 });
 
 const envelope = z.object({
-  alerts: z.array(alertFields),
+  alerts: z.array(z.unknown()),
   truncatedAlerts: z.number().nullish(),
   title: optionalText,
   message: optionalText,
@@ -70,6 +76,7 @@ function lineOf({ annotations, labels, values, ...urls }: AlertFields): string {
   const links = [
     link("Runbook", runbook_url),
     link("Dashboard", urls.panelURL || urls.dashboardURL),
+    link("Image", urls.imageURL),
     link("Source", urls.generatorURL),
     link("Silence", urls.silenceURL),
   ];
@@ -89,18 +96,22 @@ function alertOf(fields: AlertFields): Alert {
   };
 }
 
-function read(body: unknown): AlertGroup {
-  const json = jsonObject(bodyText(body));
-  const excess = Array.isArray(json.alerts) ? json.alerts.splice(MAX_ALERTS).length : 0;
-  const { alerts, truncatedAlerts, title, message } = parseOrRefuse(envelope, json);
-  const leftOut = excess + (truncatedAlerts ?? 0);
-  // Grafana's stock title and message only restate the alerts. Anything else is someone's own template.
+async function read(body: unknown): Promise<AlertGroup> {
+  const pace = pacer();
+  const given = parseOrRefuse(envelope, jsonObject(bodyText(body)));
+  const alerts: Alert[] = [];
+  for (const [index, value] of given.alerts.slice(0, MAX_ALERTS).entries()) {
+    await pace();
+    alerts.push(alertOf(parseOrRefuse(alertFields, value, `alerts.${index}`)));
+  }
+  const { truncatedAlerts, title, message } = given;
+  const leftOut = given.alerts.length - alerts.length + (truncatedAlerts ?? 0);
   const remarks = [
-    /^\[(FIRING|RESOLVED)/.test(title) ? "" : bold(inline(title)),
-    /^\s*\*\*(Firing|Resolved)\*\*/.test(message) ? "" : clip(message),
+    STOCK_TITLE.test(title) ? "" : bold(inline(title)),
+    STOCK_MESSAGE.test(message) ? "" : clip(message),
     leftOut > 0 ? `Left out of this report: ${count(leftOut, "more alert")}.` : "",
   ];
-  return { alerts: alerts.map(alertOf), remark: join(remarks, "\n\n") };
+  return { alerts, remark: join(remarks, "\n\n") };
 }
 
 export const alertmanager: Format = {
@@ -109,7 +120,7 @@ export const alertmanager: Format = {
   status: 200,
   bodyLimit: BODY_LIMIT,
   async receive({ body }, inbox): Promise<object> {
-    await inbox.alert(read(body));
+    await inbox.alert(await read(body));
     return { ok: true };
   },
 };

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { alertmanager, grafana } from "../../../src/api/hooks/alertmanager.ts";
 import type { Format, HookRequest } from "../../../src/api/hooks/format.ts";
 import { generic } from "../../../src/api/hooks/generic.ts";
@@ -311,6 +311,7 @@ describe("Alertmanager and Grafana", () => {
         values: { B: 97 },
         silenceURL: "https://g.org/s",
         panelURL: "",
+        imageURL: "https://g.org/i",
       }),
       alert({ values: null }),
     ];
@@ -319,11 +320,27 @@ describe("Alertmanager and Grafana", () => {
       title: "[FIRING:2] Disk",
       message: "**Firing**\n\nValue: B=97",
     });
-    expect(group.alerts[0].line).toBe("Full (B=97) · [Silence](https://g.org/s)");
+    expect(group.alerts[0].line).toBe("Full (B=97) · [Image](https://g.org/i) · [Silence](https://g.org/s)");
     expect(group.remark).toBe("");
     expect((await read(grafana, { alerts, message: "Call Bo", truncatedAlerts: 2 })).remark).toBe(
       "Call Bo\n\nLeft out of this report: 2 more alerts.",
     );
+  });
+
+  test("a template of one's own is shown, although it begins like Grafana's", async () => {
+    const own = { alerts: [alert()], title: "[FIRING] Shop", message: "**Firing**\nCall Bo" };
+    expect((await read(grafana, own)).remark).toBe("**\\[FIRING\\] Shop**\n\n**Firing**\nCall Bo");
+  });
+
+  test("other work goes on while a large group is read", async () => {
+    let now = 0;
+    const slowClock = vi.spyOn(performance, "now").mockImplementation(() => now++);
+    onTestFinished(() => slowClock.mockRestore());
+    const otherWork = vi.fn();
+    setImmediate(otherWork);
+    const { alerts } = await read(alertmanager, { alerts: Array.from({ length: 100 }, () => alert()) });
+    expect(alerts).toHaveLength(100);
+    expect(otherWork).toHaveBeenCalled();
   });
 });
 

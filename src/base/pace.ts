@@ -2,10 +2,7 @@ import { setImmediate } from "node:timers/promises";
 
 const SLICE_MS = 10;
 
-/**
- * Synchronous file calls are several times faster than asynchronous ones for many small files. Long work
- * uses them, and awaits the returned function between files to give the event loop its turn.
- */
+/** Long synchronous work awaits the returned function between its items, to give the event loop its turn. */
 export function pacer(): () => Promise<void> {
   let since = performance.now();
   return async () => {
