@@ -2,10 +2,12 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const MAX_OUTPUT = 2 ** 24;
-const running = new Set<ChildProcess>();
+
+/** All that this process has started, oldest first. */
+export const children = new Set<Child>();
 
 process.once("exit", () => {
-  for (const child of running) child.kill("SIGKILL");
+  for (const child of children) child.process.kill("SIGKILL");
 });
 
 /** A child process that keeps its newest output, and ends when this process exits. */
@@ -15,6 +17,7 @@ export class Child {
   /** The exit code, or null after a signal. */
   readonly exited: Promise<number | null>;
   readonly process: ChildProcess;
+  hasEnded = false;
 
   constructor(file: string, args: string[], options: { cwd: string; env?: Record<string, string> }) {
     const child = spawn(file, args, { cwd: options.cwd, env: { ...process.env, ...options.env } });
@@ -25,11 +28,11 @@ export class Child {
     child.stdout.setEncoding("utf8").on("data", record);
     child.stderr.setEncoding("utf8").on("data", record);
     child.on("error", (error) => record(error.message));
-    running.add(child);
+    children.add(this);
     this.process = child;
     this.exited = new Promise((resolve) => {
       child.on("close", (code) => {
-        running.delete(child);
+        this.hasEnded = true;
         resolve(code);
       });
     });
@@ -38,7 +41,7 @@ export class Child {
   /** Resolves once `url` answers 200. Fails with the output if the process ends or takes two minutes. */
   async answers(url: string): Promise<void> {
     const deadline = Date.now() + 120_000;
-    while (running.has(this.process) && Date.now() < deadline) {
+    while (!this.hasEnded && Date.now() < deadline) {
       const response = await fetch(url).catch(() => undefined);
       await response?.body?.cancel();
       if (response?.ok) return;

@@ -7,10 +7,17 @@ import { homeserverConfig, type SynapseOptions } from "./config.ts";
 import { freePort } from "./free-port.ts";
 import { findSynapse } from "./install.ts";
 
+/** Its warnings and errors, in its folder, for other processes to read. */
+export const LOG_FILE = "homeserver.log";
+
 const LOGGING = {
   version: 1,
-  handlers: { console: { class: "logging.StreamHandler" } },
-  root: { level: "WARNING", handlers: ["console"] },
+  formatters: { timed: { format: "%(asctime)s %(name)s %(message)s" } },
+  handlers: {
+    console: { class: "logging.StreamHandler", formatter: "timed" },
+    file: { class: "logging.FileHandler", formatter: "timed", filename: LOG_FILE },
+  },
+  root: { level: "WARNING", handlers: ["console", "file"] },
 };
 
 /** A real Synapse with its data in a temporary folder. */
@@ -37,11 +44,6 @@ export class Synapse {
     const synapse = new Synapse(`http://127.0.0.1:${port}`, folder);
     await synapse.resume();
     return synapse;
-  }
-
-  /** Its warnings and errors since it last started. */
-  get log(): string {
-    return this.#child?.output ?? "";
   }
 
   /** An outage: the data and the port stay for `resume`. */
