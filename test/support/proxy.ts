@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, request, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Homeserver } from "./homeserver.ts";
+import { until } from "./until.ts";
 
 /** With `lost-answer` the homeserver carries the request out, and the connection breaks before it answers. */
 export type Fault = 429 | 502 | "reset" | "lost-answer";
@@ -18,6 +19,7 @@ export class FaultProxy {
   /** Every request so far, and the fault that it met. */
   readonly requests: { line: string; fault?: Fault }[] = [];
   #rules: Rule[] = [];
+  #held: { match: RegExp; released: Promise<void> } | undefined;
   readonly #server = createServer((incoming, response) => this.#handle(incoming, response));
 
   private constructor(readonly target: Homeserver) {}
@@ -34,6 +36,13 @@ export class FaultProxy {
     this.#rules.push({ match, fault, times });
   }
 
+  /** Matching requests wait until the returned function is called. */
+  hold(match: RegExp): () => void {
+    let release = (): void => {};
+    this.#held = { match, released: new Promise((resolve) => (release = resolve)) };
+    return release;
+  }
+
   heal(): void {
     this.#rules = [];
   }
@@ -43,18 +52,27 @@ export class FaultProxy {
     return this.requests.filter(({ fault }) => fault).length;
   }
 
+  /** Resolves once a matching request that arrives from now on has met a fault. */
+  async nextFault(match: RegExp): Promise<void> {
+    const from = this.requests.length;
+    await until(`a fault on ${match}`, () =>
+      this.requests.slice(from).some(({ line, fault }) => fault && match.test(line)),
+    );
+  }
+
   async close(): Promise<void> {
     const closed = once(this.#server.close(), "close");
     this.#server.closeAllConnections();
     await closed;
   }
 
-  #handle(incoming: IncomingMessage, response: ServerResponse): void {
+  async #handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const line = `${incoming.method} ${incoming.url}`;
     const rule = this.#rules.find(({ match, times }) => times > 0 && match.test(line));
     if (rule) rule.times--;
     const fault = rule?.fault;
     this.requests.push({ line, fault });
+    if (this.#held?.match.test(line)) await this.#held.released;
     if (fault === "reset") incoming.socket.resetAndDestroy();
     else if (fault === 502)
       response.writeHead(502, { "content-type": "text/html" }).end("<h1>Bad Gateway</h1>");

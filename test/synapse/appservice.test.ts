@@ -1,10 +1,11 @@
 import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { freePort } from "../../scripts/synapse/free-port.ts";
-import { createBot, nudgesIn, roomWith, startBot, startProxy, URGENT } from "../matrix/synapse-support.ts";
 import { createAppservice } from "../support/appservice.ts";
+import { createBot, startBot, startProxy } from "../support/fixtures.ts";
 import { Synapse } from "../support/homeserver.ts";
 import { Person } from "../support/person.ts";
+import { deliver, expectOutcome, nudgesIn, roomWith, URGENT } from "../support/steps.ts";
 
 const [restarted, forgotten, killed, asSender] = await Promise.all([
   createAppservice(),
@@ -23,9 +24,9 @@ beforeAll(async () => {
 afterAll(() => server.close());
 
 async function isCounted(bot, room, text) {
-  const nudge = await bot.delivered((await bot.nudge(room, text, URGENT)).id);
+  const nudge = await deliver(bot, room, text);
   await ana.react(room, nudge.event_id, "👍");
-  await expect.poll(async () => (await bot.read(nudge.id)).outcome).toBe("accepted");
+  await expectOutcome(bot, nudge, "accepted");
 }
 
 test("no event is lost when a restarted Synapse numbers its transactions from one again", async () => {
@@ -73,7 +74,7 @@ test("reactions and an invite from while the appservice was dead are taken up", 
   const second = await ana.createRoom({ invite: [bot.id] });
   await bot.start();
 
-  await expect.poll(async () => (await bot.read(nudge.id)).outcome).toBe("dismissed");
+  await expectOutcome(bot, nudge, "dismissed");
   await ana.waitForMember(second, bot.id);
 });
 

@@ -1,22 +1,21 @@
 import { createDecipheriv } from "node:crypto";
-import { expect, onTestFinished, test } from "vitest";
-import { Bot } from "../support/bot.ts";
+import { expect, test } from "vitest";
 import { EncryptedPerson } from "../support/encrypted-person.ts";
+import { forThisTest, startBot } from "../support/fixtures.ts";
 import { sharedHomeserver } from "../support/homeserver.ts";
 import { Person } from "../support/person.ts";
+import { expectOutcome, roomWith } from "../support/steps.ts";
 
 const PNG = "\x89PNG";
 
 /** Ana rates one nudge in a new room, and asks for the chart. */
 async function chartFor(ana: Person, encrypted: boolean) {
-  onTestFinished(() => ana.close());
-  const bot = await Bot.start(sharedHomeserver(), { admins: [ana.id] });
-  onTestFinished(() => bot.close());
-  const room = await ana.createRoom({ invite: [bot.id], is_direct: true, encrypted });
-  await ana.waitForMember(room, bot.id);
-  const { id } = await bot.nudge(room, "Rain at five", { action_class: "weather" });
-  await ana.react(room, (await bot.delivered(id)).event_id, "👍");
-  await expect.poll(async () => (await bot.read(id)).outcome).toBe("accepted");
+  forThisTest(ana);
+  const bot = await startBot(sharedHomeserver(), { admins: [ana.id] });
+  const room = await roomWith(bot, ana, { is_direct: true, encrypted });
+  const nudge = await bot.nudge(room, "Rain at five", { action_class: "weather" });
+  await ana.react(room, (await bot.delivered(nudge.id)).event_id, "👍");
+  await expectOutcome(bot, nudge, "accepted");
   await ana.say(room, "!stats chart");
   return ana.waitForMessage(room, ({ content }) => content.msgtype === "m.image");
 }

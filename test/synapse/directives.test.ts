@@ -1,20 +1,19 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
-import { Bot } from "../support/bot.ts";
+import { expect, test } from "vitest";
+import { createBot, startBot } from "../support/fixtures.ts";
 import { sharedHomeserver } from "../support/homeserver.ts";
 import { Person } from "../support/person.ts";
+import { roomWith } from "../support/steps.ts";
 
 test("feedback leads to a proposal that a moderator's 👍 accepts, and the rule outlives a crash", async () => {
   const server = sharedHomeserver();
   const [admin, ana, ben] = await Promise.all(
     ["admin", "ana", "ben"].map((name) => Person.register(server, name)),
   );
-  const bot = await Bot.start(server, { admins: [admin.id], config: { allow: [ana.id] } });
-  onTestFinished(() => bot.close());
-  const room = await ana.createRoom({ invite: [bot.id, ben.id] });
+  const bot = await startBot(server, { admins: [admin.id], config: { allow: [ana.id] } });
+  const room = await roomWith(bot, ana, { invite: [ben.id] });
   await ben.join(room);
-  await ana.waitForMember(room, bot.id);
   await ana.say(room, "!directives");
   await ana.waitForMessage(room, "no rules");
   const statuses = async () => (await bot.call("/v1/directives")).body.directives.map(({ status }) => status);
@@ -43,8 +42,7 @@ test("feedback leads to a proposal that a moderator's 👍 accepts, and the rule
 });
 
 test("`nudgeloop mine` prints each actor's rules, and names a line that it cannot read", async () => {
-  const bot = await Bot.create(sharedHomeserver(), { admins: ["@admin:example.org"] });
-  onTestFinished(() => bot.close());
+  const bot = await createBot(sharedHomeserver(), { admins: ["@admin:example.org"] });
   const file = join(bot.folder, "turns.jsonl");
   const turns = `${JSON.stringify({ actor: "coder", tools: ["write_file", "run_tests"] })}\n`.repeat(10);
 

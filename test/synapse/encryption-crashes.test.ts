@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { keysOf, roomWith } from "../crypto/checks.ts";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { createAppservice } from "../support/appservice.ts";
-import { Bot } from "../support/bot.ts";
 import { EncryptedPerson } from "../support/encrypted-person.ts";
+import { forThisTest, startBot } from "../support/fixtures.ts";
 import { Synapse } from "../support/homeserver.ts";
-import "../support/seed.ts";
+import { keysOf, roomWith } from "../support/steps.ts";
 import { until } from "../support/until.ts";
 
 const KILLS = 20;
@@ -26,9 +25,8 @@ test.for([
   `as $mode, ${KILLS} kills in mid-conversation leave nothing unreadable`,
   { timeout: 400_000 },
   async ({ appservice }) => {
-    const ana = await EncryptedPerson.register(server, "ana");
-    const bot = await Bot.start(server, { admins: [ana.id], appservice });
-    onTestFinished(() => Promise.all([bot.close(), ana.close()]));
+    const ana = forThisTest(await EncryptedPerson.register(server, "ana"));
+    const bot = await startBot(server, { admins: [ana.id], appservice });
     const room = await roomWith(bot, ana, { encrypted: true });
     // Each side starts a new room key for every message, so that kills land in key exchanges.
     await ana.setState(room, "m.room.encryption", {

@@ -1,11 +1,11 @@
 import { Attachment, EncryptedAttachment } from "@matrix-org/matrix-sdk-crypto-wasm";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { ParkedEvents } from "../../src/matrix/crypto/parked.ts";
 import { isRestored, markRestored } from "../../src/matrix/crypto/restore.ts";
 import { Device } from "../crypto/device.ts";
 import { EncryptedPerson } from "../support/encrypted-person.ts";
+import { forThisTest, startProxy } from "../support/fixtures.ts";
 import { logIn, register, sharedHomeserver, unique } from "../support/homeserver.ts";
-import { FaultProxy } from "../support/proxy.ts";
 
 const server = sharedHomeserver();
 let ana: EncryptedPerson;
@@ -16,9 +16,7 @@ beforeAll(async () => {
 afterAll(() => ana.close());
 
 async function open(account, db?, via = server) {
-  const device = await Device.open(via, account, db);
-  onTestFinished(() => device.close());
-  return device;
+  return forThisTest(await Device.open(via, account, db));
 }
 
 async function conversation(via = server) {
@@ -128,8 +126,7 @@ test("a room that asks for a new key every two messages gets one", async () => {
 });
 
 test("no ciphertext leaves before its key, and a failed share is finished after a restart", async () => {
-  const proxy = await FaultProxy.start(server);
-  onTestFinished(() => proxy.close());
+  const proxy = await startProxy(server);
   const { bot, room } = await conversation(proxy);
   proxy.inject(/sendToDevice/, "reset");
   await expect(bot.say(room, "too early")).rejects.toThrow();

@@ -1,11 +1,10 @@
 import { rm } from "node:fs/promises";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { deliver, expectBothWays, expectOutcome, keysOf, roomWith } from "../crypto/checks.ts";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { createAppservice } from "../support/appservice.ts";
-import { Bot } from "../support/bot.ts";
 import { EncryptedPerson } from "../support/encrypted-person.ts";
+import { startBot, startProxy } from "../support/fixtures.ts";
 import { logIn, register, Synapse, unique } from "../support/homeserver.ts";
-import { FaultProxy } from "../support/proxy.ts";
+import { deliver, expectBothWays, expectOutcome, keysOf, roomWith } from "../support/steps.ts";
 
 const syncing = await createAppservice();
 const pushed = await createAppservice({ asSender: true });
@@ -21,11 +20,7 @@ afterAll(async () => {
   await server.close();
 });
 
-async function start(options = {}, via = server) {
-  const bot = await Bot.start(via, { admins: [ana.id], ...options });
-  onTestFinished(() => bot.close());
-  return bot;
-}
+const start = (options = {}, via = server) => startBot(via, { admins: [ana.id], ...options });
 
 async function loseDataFolder(bot) {
   await bot.stop();
@@ -119,21 +114,19 @@ test("an identity that another client made is left alone", async () => {
 });
 
 test("a message that waits while encryption is switched on goes out encrypted", async () => {
-  const proxy = await FaultProxy.start(server);
-  onTestFinished(() => proxy.close());
+  const proxy = await startProxy(server);
   const bot = await start({}, proxy);
-  const room = await roomWith(bot, ana, { encrypted: false });
+  const room = await roomWith(bot, ana);
   proxy.inject(/PUT .*\/send\//, 502, Number.POSITIVE_INFINITY);
   await bot.nudge(room, "A secret");
   await expect.poll(() => proxy.faults).toBeGreaterThan(0);
 
   // The bot's sync has not brought the news when the message is tried again.
   proxy.inject(/\/sync/, 502, Number.POSITIVE_INFINITY);
-  await ana.say(room, "This ends the sync that is under way.");
-  await expect
-    .poll(() => proxy.requests.some(({ line, fault }) => fault && line.includes("/sync")))
-    .toBe(true);
+  await Promise.all([proxy.nextFault(/\/sync/), ana.say(room, "This ends the sync that is under way.")]);
   await ana.switchOnEncryption(room);
+  // A try that began before the switch cannot know of it.
+  await proxy.nextFault(/\/send\//);
   proxy.heal();
   proxy.inject(/\/sync/, 502, Number.POSITIVE_INFINITY);
   expect(await ana.waitForMessage(room, "A secret")).toMatchObject({ encrypted: true });
@@ -143,8 +136,8 @@ test("an appservice that gets no keys refuses encrypted rooms, says why, and ser
   const bot = await start({ appservice: pushed });
   const ben = await register(server, unique("ben"));
   const personal = await bot.nudge(ben.userId, "Sent before the bot knows that it gets no keys");
-  const plain = await roomWith(bot, ana, { encrypted: false });
-  const room = await roomWith(bot, ana, { encrypted: false });
+  const plain = await roomWith(bot, ana);
+  const room = await roomWith(bot, ana);
   await ana.switchOnEncryption(room);
   const before = await ana.timeline(room);
 

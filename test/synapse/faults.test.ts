@@ -7,12 +7,12 @@ import Sqlite from "better-sqlite3";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { Child } from "../../scripts/synapse/child.ts";
 import { freePort } from "../../scripts/synapse/free-port.ts";
-import { deliver, expectBothWays, expectOutcome, roomWith } from "../crypto/checks.ts";
-import { createBot, nudgesIn, startBot, startProxy, URGENT } from "../matrix/synapse-support.ts";
 import { createAppservice } from "../support/appservice.ts";
 import { EncryptedPerson } from "../support/encrypted-person.ts";
+import { createBot, startBot, startProxy } from "../support/fixtures.ts";
 import { Synapse } from "../support/homeserver.ts";
 import { Person } from "../support/person.ts";
+import { deliver, expectBothWays, expectOutcome, nudgesIn, roomWith, URGENT } from "../support/steps.ts";
 import { until } from "../support/until.ts";
 
 const [registered, frozen, relayed] = await Promise.all([1, 2, 3].map(() => createAppservice()));

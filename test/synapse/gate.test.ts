@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { Bot } from "../support/bot.ts";
 import { sharedHomeserver } from "../support/homeserver.ts";
 import { Person } from "../support/person.ts";
+import { expectOutcome, roomWith } from "../support/steps.ts";
 
 let ana;
 let ben;
@@ -12,15 +13,14 @@ beforeAll(async () => {
   const server = sharedHomeserver();
   [ana, ben] = await Promise.all([Person.register(server, "ana"), Person.register(server, "ben")]);
   bot = await Bot.start(server, { admins: [ana.id, ben.id] });
-  dm = await ana.createRoom({ invite: [bot.id], is_direct: true });
-  await ana.waitForMessage(dm, "Hello");
+  dm = await roomWith(bot, ana, { is_direct: true });
 });
 
 afterAll(() => bot?.close());
 
 async function rate(nudge, key, outcome) {
   await ana.react(dm, (await bot.delivered(nudge.id)).event_id, key);
-  await expect.poll(async () => (await bot.read(nudge.id)).outcome).toBe(outcome);
+  await expectOutcome(bot, nudge, outcome);
 }
 
 const nudge = (person, action_class, fields = {}) =>

@@ -1,23 +1,14 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { Bot } from "../support/bot.ts";
-import { sharedHomeserver } from "../support/homeserver.ts";
-import { Person } from "../support/person.ts";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { startConversation } from "../support/fixtures.ts";
 
-let ana: Person;
-let bot: Bot;
-let room: string;
-
+let ana, bot, room;
 beforeAll(async () => {
-  ana = await Person.register(sharedHomeserver(), "ana");
-  bot = await Bot.start(sharedHomeserver(), { admins: [ana.id] });
-  room = await ana.createRoom({ invite: [bot.id], is_direct: true });
-  await ana.waitForMember(room, bot.id);
+  ({ ana, bot, room } = await startConversation());
+  return () => bot.close();
 });
-
-afterAll(() => bot?.close());
 
 const TRANSPORTS = {
   http: () =>

@@ -7,6 +7,7 @@ import { Child } from "../../scripts/synapse/child.ts";
 import { freePort } from "../../scripts/synapse/free-port.ts";
 import { scratchFolder } from "../cli/terminal.ts";
 import { EncryptedPerson } from "../support/encrypted-person.ts";
+import { forThisTest } from "../support/fixtures.ts";
 import { register, sharedHomeserver, unique } from "../support/homeserver.ts";
 
 const SQLITE = "node_modules/better-sqlite3";
@@ -31,8 +32,7 @@ it("from the tarball to a counted 👍, by the steps that init prints", { timeou
   const bin = await installTarball(folder);
   const nudgeloop = (...args) => run(folder, bin, ...args);
   const [{ userId, password }, port] = [await register(server, unique("nudgeloop")), await freePort()];
-  const ana = await EncryptedPerson.register(server, "ana");
-  onTestFinished(() => ana.close());
+  const ana = forThisTest(await EncryptedPerson.register(server, "ana"));
   const account = ["--homeserver", server.url, "--user", userId, "--password", password];
   const init = () => nudgeloop("init", ...account, "--admin", ana.id, "--port", String(port));
 

@@ -1,13 +1,12 @@
 import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { deliver, expectBothWays, expectOutcome, keysOf, roomWith } from "../crypto/checks.ts";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { createAppservice } from "../support/appservice.ts";
-import { Bot } from "../support/bot.ts";
 import { EncryptedPerson } from "../support/encrypted-person.ts";
+import { forThisTest, startBot, startProxy } from "../support/fixtures.ts";
 import { Synapse } from "../support/homeserver.ts";
 import { Person } from "../support/person.ts";
-import { FaultProxy } from "../support/proxy.ts";
+import { deliver, expectBothWays, expectOutcome, keysOf, roomWith } from "../support/steps.ts";
 import { fixture } from "../transfer/files.ts";
 
 const registered = await createAppservice();
@@ -42,9 +41,8 @@ test.for([
   "$mode, a backup taken 100 encrypted messages earlier sends nothing twice, and both sides read on",
   { timeout: 400_000 },
   async ({ options }) => {
-    const ana = await EncryptedPerson.register(server, "ana");
-    const bot = await Bot.start(server, { admins: [ana.id], ...options });
-    onTestFinished(() => Promise.all([bot.close(), ana.close()]));
+    const ana = forThisTest(await EncryptedPerson.register(server, "ana"));
+    const bot = await startBot(server, { admins: [ana.id], ...options });
     const room = await roomWith(bot, ana, { encrypted: true });
     await expectBothWays(bot, ana, room);
     const { identity } = await keysOf(bot.id, ana);
@@ -97,9 +95,8 @@ test.for([
 
 test("of the messages that waited in the backup's outbox, only the unsent go out", async () => {
   const [ana, ben] = await Promise.all([Person.register(server, "ana"), Person.register(server, "ben")]);
-  const proxy = await FaultProxy.start(server);
-  const bot = await Bot.start(proxy, { admins: [ana.id, ben.id] });
-  onTestFinished(() => Promise.all([bot.close(), proxy.close()]));
+  const proxy = await startProxy(server);
+  const bot = await startBot(proxy, { admins: [ana.id, ben.id] });
   const [hers, his] = [await roomWith(bot, ana), await roomWith(bot, ben)];
   const block = (room) => proxy.inject(new RegExp(`PUT .*${room.slice(1, 12)}.*/send/`), 502, Infinity);
   block(hers);
@@ -120,8 +117,7 @@ test("of the messages that waited in the backup's outbox, only the unsent go out
 
 test("export runs beside the bot and feeds backtest; import and restore wait for it to stop", async () => {
   const ana = await Person.register(server, "ana");
-  const bot = await Bot.start(server, { admins: [ana.id] });
-  onTestFinished(() => bot.close());
+  const bot = await startBot(server, { admins: [ana.id] });
   await expectBothWays(bot, ana, await roomWith(bot, ana));
   const history = fixture("proactive-feedback.json");
   await succeed(bot, "backup", "backup.db");

@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { nudgesIn, roomWith, URGENT } from "../matrix/synapse-support.ts";
 import { createAppservice } from "../support/appservice.ts";
 import { Bot } from "../support/bot.ts";
 import { Synapse } from "../support/homeserver.ts";
 import { Person } from "../support/person.ts";
 import { FaultProxy } from "../support/proxy.ts";
+import { deliver, expectOutcome, nudgesIn, roomWith, silence, URGENT } from "../support/steps.ts";
 
 const appservice = await createAppservice();
 let server;
@@ -30,17 +30,16 @@ describe.each(["bot", "appservice"])("as %s", (mode) => {
 
   const membership = async (room, viewer = ana) =>
     (await viewer.call("GET", `/rooms/${room}/state/m.room.member/${bot.id}`)).membership;
-  const outcome = async ({ id }) => (await bot.read(id)).outcome;
   const causeOf = async (nudge) => {
-    await expect.poll(() => outcome(nudge)).toBe("not_sent");
+    await expectOutcome(bot, nudge, "not_sent");
     return JSON.stringify(await bot.read(nudge.id));
   };
   /** Once it has counted this reaction, the bot has heard of all that came before. */
   const caughtUp = async () => {
     const room = await roomWith(bot, ana);
-    const nudge = await bot.delivered((await bot.nudge(room, "Ping", URGENT)).id);
+    const nudge = await deliver(bot, room, "Ping");
     await ana.react(room, nudge.event_id, "👍");
-    await expect.poll(() => outcome(nudge)).toBe("accepted");
+    await expectOutcome(bot, nudge, "accepted");
   };
 
   test("a stranger's invite is declined, and they are told why", async () => {
@@ -66,13 +65,13 @@ describe.each(["bot", "appservice"])("as %s", (mode) => {
     "in room version %s, redacting a reaction takes it back",
     async (room_version) => {
       const room = await roomWith(bot, ana, { room_version });
-      const nudge = await bot.delivered((await bot.nudge(room, "Stretch", URGENT)).id);
+      const nudge = await deliver(bot, room, "Stretch");
       const reaction = await ana.react(room, nudge.event_id, "👎");
-      await expect.poll(() => outcome(nudge)).toBe("dismissed");
+      await expectOutcome(bot, nudge, "dismissed");
 
       await ana.redact(room, reaction);
 
-      await expect.poll(() => outcome(nudge)).toBe("pending");
+      await expectOutcome(bot, nudge, "pending");
     },
   );
 
@@ -84,7 +83,7 @@ describe.each(["bot", "appservice"])("as %s", (mode) => {
     await ana.invite(next, bot.id);
 
     await bot.delivered(waiting.id);
-    await bot.delivered((await bot.nudge(old, "Later", URGENT)).id);
+    await deliver(bot, old, "Later");
     expect(await nudgesIn(next, ana)).toEqual(["Waiting", "Later"]);
   });
 
@@ -99,7 +98,8 @@ describe.each(["bot", "appservice"])("as %s", (mode) => {
   });
 
   test("a nudge fails with its cause where the bot may not post", async () => {
-    const room = await roomWith(bot, ana, { power_level_content_override: { events_default: 50 } });
+    const room = await roomWith(bot, ana);
+    await silence(room, ana);
 
     expect(await causeOf(await bot.nudge(room, "Hello", URGENT))).toContain("may not post");
   });
@@ -130,7 +130,7 @@ describe.each(["bot", "appservice"])("as %s", (mode) => {
 
   test("someone who declines the DM is not invited again", async () => {
     const ben = await Person.register(server, "ben");
-    await ben.leave((await bot.delivered((await bot.nudge(ben.id, "One", URGENT)).id)).room_id);
+    await ben.leave((await deliver(bot, ben.id, "One")).room_id);
     await caughtUp();
 
     expect(await causeOf(await bot.nudge(ben.id, "Two", URGENT))).toContain("declined");
@@ -139,12 +139,12 @@ describe.each(["bot", "appservice"])("as %s", (mode) => {
 
   test("a DM that gains a third member gets no more personal nudges", async () => {
     const ben = await Person.register(server, "ben");
-    const first = await bot.delivered((await bot.nudge(ben.id, "One", URGENT)).id);
+    const first = await deliver(bot, ben.id, "One");
     await ben.join(first.room_id);
     await ben.invite(first.room_id, ana.id);
     await caughtUp();
 
-    const second = await bot.delivered((await bot.nudge(ben.id, "Two", URGENT)).id);
+    const second = await deliver(bot, ben.id, "Two");
 
     expect(second.room_id).not.toBe(first.room_id);
   });

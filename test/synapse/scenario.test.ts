@@ -1,10 +1,11 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { deliver, expectBothWays, expectOutcome, keysOf, roomWith } from "../crypto/checks.ts";
 import { createAppservice } from "../support/appservice.ts";
 import { Bot } from "../support/bot.ts";
 import { EncryptedPerson } from "../support/encrypted-person.ts";
+import { forThisTest } from "../support/fixtures.ts";
 import { Synapse } from "../support/homeserver.ts";
 import { Person } from "../support/person.ts";
+import { deliver, expectBothWays, expectOutcome, keysOf, roomWith } from "../support/steps.ts";
 
 const syncing = await createAppservice();
 const pushed = await createAppservice({ asSender: true });
@@ -91,11 +92,8 @@ describe.each([
     });
   });
 
-  test("a DM is encrypted, and readable by someone who joins after the nudge was sent", async ({
-    onTestFinished,
-  }) => {
-    const cleo = await EncryptedPerson.register(server, "cleo");
-    onTestFinished(() => cleo.close());
+  test("a DM is encrypted, and readable by someone who joins after the nudge was sent", async () => {
+    const cleo = forThisTest(await EncryptedPerson.register(server, "cleo"));
     const nudge = await deliver(bot, cleo.id, "The parcel is here");
 
     const room = await cleo.acceptInvite();

@@ -1,12 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { expectOutcome, roomWith } from "../crypto/checks.ts";
-import { startBot, startProxy, URGENT } from "../matrix/synapse-support.ts";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { createAppservice } from "../support/appservice.ts";
 import { EncryptedPerson } from "../support/encrypted-person.ts";
+import { forThisTest, startBot, startProxy } from "../support/fixtures.ts";
 import { callMatrix, register, Synapse, unique } from "../support/homeserver.ts";
+import { expectOutcome, roomWith, silence, URGENT } from "../support/steps.ts";
 import { until } from "../support/until.ts";
 
 /** In every text that a person or a sender writes here. */
@@ -66,8 +66,7 @@ test.for([
   { mode: "a bot user", appservice: undefined },
   { mode: "an appservice", appservice: registered },
 ])("as $mode, no token, password or chat is in the log of a run full of failures", async ({ appservice }) => {
-  const ana = await EncryptedPerson.register(server, "ana");
-  onTestFinished(() => ana.close());
+  const ana = forThisTest(await EncryptedPerson.register(server, "ana"));
   const account = await register(server, unique("nudgeloop"));
   const proxy = await startProxy(server);
   proxy.inject(/\/login/, "lost-answer");
@@ -88,12 +87,12 @@ test.for([
   execFileSync("prlimit", ["--pid", String(bot.pid), "--fsize=0:"]);
   await bot.call(`/hooks/generic/${bot.token}`, { text: PRIVATE });
   await ana.say(room, `!remind tomorrow ${PRIVATE}`);
-  await until("the full disk to be logged", () => /SQLITE_IOERR.*\n.*SQLITE_IOERR/.test(bot.log));
+  await until("the full disk to be logged", () => /SQLITE_IOERR.*\n.*SQLITE_IOERR/s.test(bot.log));
   execFileSync("prlimit", ["--pid", String(bot.pid), "--fsize=unlimited:"]);
 
   secrets.push(...storedTokens(bot));
   if (!appservice) await callMatrix(server, account.accessToken, "POST", "/logout/all", {});
-  await ana.setState(room, "m.room.power_levels", { users: { [ana.id]: 100 }, events_default: 50 });
+  await silence(room, ana);
   await bot.nudge(room, `Unsendable ${PRIVATE}`, URGENT);
   await until("the failure to be logged", () => bot.log.includes("will not be sent"));
   await bot.stop();

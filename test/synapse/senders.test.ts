@@ -1,21 +1,13 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { Bot } from "../support/bot.ts";
-import { sharedHomeserver } from "../support/homeserver.ts";
-import { Person, type RoomEvent } from "../support/person.ts";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { startConversation } from "../support/fixtures.ts";
+import type { RoomEvent } from "../support/person.ts";
 import { apprise, curl, startAlertmanager } from "../support/senders.ts";
 
-let ana: Person;
-let bot: Bot;
-let room: string;
-
+let ana, bot, room;
 beforeAll(async () => {
-  ana = await Person.register(sharedHomeserver(), "ana");
-  bot = await Bot.start(sharedHomeserver(), { admins: [ana.id] });
-  room = await ana.createRoom({ invite: [bot.id], is_direct: true });
-  await ana.waitForMember(room, bot.id);
+  ({ ana, bot, room } = await startConversation());
+  return () => bot.close();
 });
-
-afterAll(() => bot?.close());
 
 /** Ana gives it a 👍, which settles the one nudge of that class. */
 async function accept(message: RoomEvent, actionClass: string) {

@@ -1,20 +1,16 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it } from "vitest";
 import { loadConfig } from "../../src/config/load.ts";
 import { createAppservice } from "../support/appservice.ts";
-import { Bot } from "../support/bot.ts";
 import { EncryptedPerson } from "../support/encrypted-person.ts";
+import { createBot, forThisTest } from "../support/fixtures.ts";
 import { callMatrix, register, Synapse, sharedHomeserver, unique, userIdOf } from "../support/homeserver.ts";
 
 const server = sharedHomeserver();
 const admins = [userIdOf("ana")];
 
-async function createBot(options, on = server) {
-  const bot = await Bot.create(on, { admins, ...options });
-  onTestFinished(() => bot.close());
-  return bot;
-}
+const configured = (options) => createBot(server, { admins, ...options });
 
 function init(bot, ...args) {
   const where = ["--homeserver", server.url, "--port", new URL(bot.url).port];
@@ -37,7 +33,7 @@ async function devicesOf({ accessToken }) {
 
 it("init refuses a wrong password, and neither it nor doctor leaves a device behind", async () => {
   const account = await register(server, unique("nudgeloop"));
-  const bot = await createBot({ account });
+  const bot = await configured({ account });
   expect(await init(bot, "--password", "wrong")).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("refused that password"),
@@ -60,9 +56,8 @@ it("init refuses a wrong password, and neither it nor doctor leaves a device beh
 
 it.each(["password", "access_token"])("doctor does not disturb a bot that runs by %s", async (login) => {
   const account = await register(server, unique("nudgeloop"));
-  const ana = await EncryptedPerson.register(server, "ana");
-  onTestFinished(() => ana.close());
-  const bot = await createBot({ account, login, admins: [ana.id] });
+  const ana = forThisTest(await EncryptedPerson.register(server, "ana"));
+  const bot = await configured({ account, login, admins: [ana.id] });
   await bot.start();
   const devices = await devicesOf(account);
   const well = { code: 0, encryption: "ok: The bot's device is cross-signed." };
@@ -80,7 +75,7 @@ it.each(["password", "access_token"])("doctor does not disturb a bot that runs b
 
 it("doctor tries the password once the session has ended, and notices another account's data", async () => {
   const account = await register(server, unique("nudgeloop"));
-  const bot = await createBot({ account });
+  const bot = await configured({ account });
   await bot.start();
   await bot.stop();
   await callMatrix(server, account.accessToken, "POST", "/logout/all", {});
@@ -98,7 +93,7 @@ it("doctor tries the password once the session has ended, and notices another ac
 
 it("with an identity from elsewhere, init and doctor name the reset, which mends it", async () => {
   const account = await register(server, unique("nudgeloop"));
-  const bot = await createBot({ account, login: "access_token" });
+  const bot = await configured({ account, login: "access_token" });
   await bot.start();
   await bot.stop();
   expect(await init(bot, "--access-token", account.accessToken)).toMatchObject({ code: 0 });
@@ -115,12 +110,13 @@ it("with an identity from elsewhere, init and doctor name the reset, which mends
 
 it("Synapse takes the registration that init writes, and doctor says until then what is missing", async () => {
   const appservice = await createAppservice();
-  const bot = await createBot({ appservice });
+  const bot = await configured({ appservice });
   expect(await init(bot, "--appservice", appservice.url)).toMatchObject({ code: 0 });
   expect((await doctor(bot)).login).toMatch(/^problem: .*app_service_config_files/);
 
-  const synapse = await Synapse.start({ registrations: [join(bot.folder, "registration.yaml")] });
-  onTestFinished(() => synapse.close());
+  const synapse = forThisTest(
+    await Synapse.start({ registrations: [join(bot.folder, "registration.yaml")] }),
+  );
   writeFileSync(bot.configPath, readFileSync(bot.configPath, "utf8").replace(server.url, synapse.url));
   expect(await doctor(bot)).toMatchObject({ code: 0, encryption: "ok: The next start sets it up." });
 

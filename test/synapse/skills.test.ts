@@ -1,8 +1,9 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { PROJECT, scratch } from "../skills/shelf.ts";
-import { Bot } from "../support/bot.ts";
+import { startBot } from "../support/fixtures.ts";
 import { sharedHomeserver } from "../support/homeserver.ts";
 import { Person } from "../support/person.ts";
+import { roomWith } from "../support/steps.ts";
 import { until } from "../support/until.ts";
 
 async function answerTo(person, room, command) {
@@ -15,10 +16,8 @@ test("a dropped-in project skill is untrusted, trusted, served, edited and withh
   const server = sharedHomeserver();
   const { add, path } = scratch();
   const ana = await Person.register(server, "ana");
-  const bot = await Bot.start(server, { admins: [ana.id], config: { skills: { project: path("project") } } });
-  onTestFinished(() => bot.close());
-  const room = await ana.createRoom({ invite: [bot.id], is_direct: true });
-  await ana.waitForMessage(room, "!help");
+  const bot = await startBot(server, { admins: [ana.id], config: { skills: { project: path("project") } } });
+  const room = await roomWith(bot, ana, { is_direct: true });
   const ask = (command) => answerTo(ana, room, command);
   const served = () => bot.call("/v1/skills/deploy");
 

@@ -1,16 +1,10 @@
-import { expect, onTestFinished, test } from "vitest";
-import {
-  createBot,
-  nudgesIn,
-  numbered,
-  roomWith,
-  startBot,
-  startProxy,
-  URGENT,
-} from "../matrix/synapse-support.ts";
+import { expect, test } from "vitest";
 import { EncryptedPerson } from "../support/encrypted-person.ts";
+import { createBot, forThisTest, startBot, startProxy } from "../support/fixtures.ts";
 import { callMatrix, register, sharedHomeserver, unique, userIdOf } from "../support/homeserver.ts";
 import { Person } from "../support/person.ts";
+import { deliver, nudgesIn, numbered, roomWith, URGENT } from "../support/steps.ts";
+import { until } from "../support/until.ts";
 
 const server = sharedHomeserver();
 const SEND = /^PUT .*\/send\/m\.room\./;
@@ -95,7 +89,7 @@ test("nudges arrive once each and in order through lost answers, 502s, resets an
   const proxy = await startProxy(server);
   const bot = await startBot(proxy, { admins: [ana.id] });
   const room = await roomWith(bot, ana);
-  await bot.delivered((await bot.nudge(room, "Nudge 0", URGENT)).id);
+  await deliver(bot, room, "Nudge 0");
   const faults = ["lost-answer", 502, "reset", 429, "lost-answer"] as const;
   for (const fault of faults) proxy.inject(SEND, fault);
   proxy.inject(/\/sync/, "lost-answer", 2);
@@ -144,18 +138,18 @@ test("nudges sent while the bot is still joining a new DM go there, and open no 
   const ana = await Person.register(server, "ana");
   const proxy = await startProxy(server);
   const bot = await startBot(proxy, { admins: [ana.id] });
-  proxy.inject(/\/join\//, 429);
+  const release = proxy.hold(/\/join\//);
   const dm = await ana.createRoom({ invite: [bot.id], is_direct: true });
-  await expect.poll(() => proxy.faults).toBe(1);
+  await until("the bot to ask to join", () => proxy.requests.some(({ line }) => line.includes("/join/")));
 
-  const nudges = await Promise.all([bot.nudge(ana.id, "To the person"), bot.nudge(dm, "To the room")]);
+  const [toRoom, toPerson] = [bot.nudge(dm, "To the room"), await bot.nudge(ana.id, "To the person")];
+  release();
 
-  for (const { id } of nudges) expect((await bot.delivered(id)).room_id).toBe(dm);
+  for (const { id } of [await toRoom, toPerson]) expect((await bot.delivered(id)).room_id).toBe(dm);
 });
 
 test("a nudge too large for one encrypted event arrives whole, as several", async () => {
-  const ana = await EncryptedPerson.register(server, "ana");
-  onTestFinished(() => ana.close());
+  const ana = forThisTest(await EncryptedPerson.register(server, "ana"));
   const bot = await startBot(server, { admins: [ana.id] });
   const room = await roomWith(bot, ana, { encrypted: true });
   const text = `${"&".repeat(7900)}The end`;
