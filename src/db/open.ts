@@ -2,6 +2,7 @@ import { chmodSync, closeSync, existsSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { Refusal } from "../base/refusal.ts";
+import { damaged, readVersion, requireAccess, requireSound } from "./checks.ts";
 import { Db, isDamage, isStorageFailure } from "./db.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
 import { connect } from "./native.ts";
@@ -22,7 +23,8 @@ export function openDatabase(path: string): Db {
   const sqlite = connect(path);
   try {
     const version = readVersion(sqlite, path);
-    requireSound(sqlite, path);
+    const bytes = sqlite.prepare("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
+    if (Number(bytes.pluck().get()) <= MAX_BYTES_CHECKED) requireSound(sqlite, path, "quick_check");
     sqlite.pragma(`page_size = ${PAGE_BYTES}`);
     sqlite.pragma("journal_mode = WAL");
     sqlite.pragma("synchronous = FULL");
@@ -45,30 +47,6 @@ export function openDatabase(path: string): Db {
     if (!isStorageFailure(error)) throw error;
     throw new Refusal("unavailable", `Cannot write to ${path} (${error}). Is its disk full or read-only?`);
   }
-}
-
-function damaged(path: string): Refusal {
-  return new Refusal("invalid", `${path} is damaged. Use \`nudgeloop restore\` with a backup.`);
-}
-
-function requireSound(sqlite: Sqlite.Database, path: string): void {
-  const read = (pragma: string): unknown => sqlite.pragma(pragma, { simple: true });
-  const bytes = Number(read("page_count")) * Number(read("page_size"));
-  if (bytes <= MAX_BYTES_CHECKED && read("quick_check(1)") !== "ok") throw damaged(path);
-}
-
-export function readVersion(sqlite: Sqlite.Database, path: string): number {
-  let version: number;
-  try {
-    version = sqlite.pragma("user_version", { simple: true }) as number;
-    sqlite.prepare("SELECT count(*) FROM sqlite_schema").get();
-  } catch (error) {
-    throw isDamage(error) ? damaged(path) : error;
-  }
-  if (version > MIGRATIONS.length) {
-    throw new Refusal("invalid", `${path} was written by a newer nudgeloop. Upgrade nudgeloop to open it.`);
-  }
-  return version;
 }
 
 export interface DataFolder {
@@ -102,8 +80,9 @@ export function openDataFolder(folder: string): DataFolder {
  * The system releases SQLite's file lock when a process dies, so `kill -9` leaves no stale lock.
  */
 export function lockDataFolder(folder: string): { close(): void } {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
   const path = join(folder, DATABASE_FILE);
+  requireAccess(path);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
   const lock = connect(path + LOCK_SUFFIX, { timeout: 0 });
   try {
     lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { Refusal } from "../base/refusal.ts";
+import { damaged, readVersion } from "../db/checks.ts";
 import { Db, isDamage } from "../db/db.ts";
 import { MIGRATIONS } from "../db/migrations/index.ts";
 import { connect } from "../db/native.ts";
@@ -38,22 +39,13 @@ export async function reading<Result>(
   }
 }
 
-/** Checks every page, and every index against its table. */
-export function verify(db: Db, name: string): void {
-  if (db.sqlite.pragma("integrity_check(1)", { simple: true }) !== "ok") throw damaged(name);
-}
-
 function open(path: string): Snapshot {
   let sqlite: Sqlite.Database | undefined;
   try {
     sqlite = connect(path, { readonly: true });
-    const version = sqlite.pragma("user_version", { simple: true }) as number;
     if (!sqlite.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'matrix_session'").get())
       throw notOurs(path);
-    if (version > MIGRATIONS.length) {
-      throw new Refusal("invalid", `${path} was written by a newer nudgeloop. Upgrade nudgeloop to read it.`);
-    }
-    return { db: new Db(sqlite), isOlder: version < MIGRATIONS.length };
+    return { db: new Db(sqlite), isOlder: readVersion(sqlite, path) < MIGRATIONS.length };
   } catch (error) {
     sqlite?.close();
     if (!(error instanceof Sqlite.SqliteError)) throw error;
@@ -71,8 +63,4 @@ function notOurs(path: string): Refusal {
     "invalid",
     `${path} is no nudgeloop database or backup. For an export, use nudgeloop import.`,
   );
-}
-
-function damaged(path: string): Refusal {
-  return new Refusal("invalid", `${path} is damaged. Restore an earlier backup.`);
 }

@@ -38,6 +38,11 @@ it("keeps the data folder to one process at a time", () => {
   openDataFolder(folder).close();
 });
 
+it("names a data folder that cannot be made", () => {
+  writeFileSync(join(folder, "notes"), "");
+  expect(() => openDataFolder(join(folder, "notes", "data"))).toThrow(/notes is a file.*change data_dir/);
+});
+
 it("refuses a newer database untouched", () => {
   const db = openDatabase(file);
   db.sqlite.pragma("user_version = 999");

@@ -1,8 +1,9 @@
 import { statfsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { Refusal } from "../../base/refusal.ts";
+import { nearestExisting, requireSound } from "../../db/checks.ts";
 import { type Db, isStorageFailure } from "../../db/db.ts";
 import { DATABASE_FILE } from "../../db/open.ts";
-import { nearestExisting } from "../../db/read-only.ts";
 import { type Finding, ok, problem } from "./report.ts";
 
 const MEBIBYTE = 2 ** 20;
@@ -15,15 +16,12 @@ export function checkStorage(folder: string, db: Db | undefined): Finding {
     return problem(`The disk of ${folder} has under ${MIN_FREE_BYTES / MEBIBYTE} MiB free. Make room.`);
   }
   if (!db) return ok(`The first start creates ${path}.`);
-  if (!isSound(db)) return problem(`${path} is damaged. Use \`nudgeloop restore\` with a backup.`);
-  return ok(`${path} is sound (${(statSync(path).size / MEBIBYTE).toFixed(1)} MiB).`);
-}
-
-function isSound(db: Db): boolean {
   try {
-    return db.sqlite.pragma("quick_check(1)", { simple: true }) === "ok";
+    requireSound(db.sqlite, path, "quick_check");
   } catch (error) {
-    if (isStorageFailure(error)) return false;
+    if (error instanceof Refusal) return problem(error.message);
+    if (isStorageFailure(error)) return problem(`Cannot read ${path} (${error}). Check its disk.`);
     throw error;
   }
+  return ok(`${path} is sound (${(statSync(path).size / MEBIBYTE).toFixed(1)} MiB).`);
 }

@@ -1,11 +1,12 @@
 import { statSync } from "node:fs";
 import type { Clock } from "../../base/clock.ts";
 import { Refusal } from "../../base/refusal.ts";
+import { requireSound } from "../../db/checks.ts";
 import { Db } from "../../db/db.ts";
 import { connect } from "../../db/native.ts";
 import { iso } from "../export/format.ts";
 import { type Destination, saveAs } from "../private-file.ts";
-import { databaseIn, reading, verify } from "../snapshot.ts";
+import { databaseIn, reading } from "../snapshot.ts";
 
 export interface Backup {
   file: string;
@@ -31,7 +32,7 @@ export async function backUp(folder: string, destination: Destination, clock: Cl
           "DROP TABLE IF EXISTS backup; CREATE TABLE backup (taken_at INTEGER NOT NULL) STRICT",
         );
         copy.sql("INSERT INTO backup VALUES (?)").run(takenAt);
-        verify(copy, source);
+        requireSound(copy.sqlite, source, "integrity_check");
         nudges = countNudges(copy);
       } finally {
         copy.close();

@@ -3,11 +3,12 @@ import { join } from "node:path";
 import type { Clock } from "../../base/clock.ts";
 import { Refusal } from "../../base/refusal.ts";
 import type { Config } from "../../config/schema.ts";
+import { requireSound } from "../../db/checks.ts";
 import { DATABASE_FILE, FILE_SUFFIXES, lockDataFolder, openDatabase } from "../../db/open.ts";
 import { RestorePoint } from "../../matrix/restore-point.ts";
 import { iso } from "../export/format.ts";
 import { writePrivately } from "../private-file.ts";
-import { reading, verify } from "../snapshot.ts";
+import { reading } from "../snapshot.ts";
 import { copyInto, countNudges, takeTime } from "./backup.ts";
 
 export interface Restored {
@@ -29,7 +30,7 @@ export async function restore(file: string, config: Config, clock: Clock): Promi
   try {
     await writePrivately(path, async (draft) => {
       await reading(file, ({ db }) => {
-        verify(db, file);
+        requireSound(db.sqlite, file, "integrity_check");
         copyInto(db, draft);
       });
       Object.assign(restored, prepare(draft, file, config, clock));

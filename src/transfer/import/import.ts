@@ -38,9 +38,8 @@ const UNDO = Symbol("undo");
 /** All of the file or nothing. A second import of it changes nothing. */
 export function importFile(parts: Parts, path: string, options: ImportOptions = {}): Summary {
   const summary = new Summary();
-  // Each insert touches a dozen indexes. By default, those pages and their undo log would pass through files.
+  // Each insert touches a dozen indexes. The default cache would write those pages out again and again.
   parts.db.sqlite.pragma(`cache_size = -${CACHE_KIBIBYTES}`);
-  parts.db.sqlite.pragma("temp_store = MEMORY");
   try {
     parts.db.transaction(() => {
       withoutCounting(parts.db, () => importItems(parts, path, options, summary));
