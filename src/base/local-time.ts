@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { Temporal } from "temporal-polyfill";
 import { z } from "zod";
 import { DAY, MINUTE } from "./clock.ts";
+import { Refusal } from "./refusal.ts";
 
 /** Minutes after local midnight. */
 export type TimeOfDay = number;
@@ -26,6 +27,13 @@ export function findTimeZone(name: string): string | undefined {
 export const timeZone = z
   .string()
   .refine((name) => findTimeZone(name) !== undefined, "expected a time zone such as Europe/Berlin");
+
+/** Node.js has no name for the zone when `TZ` is empty, a path or a POSIX rule. */
+export function hostZone(nextStep: string): string {
+  const zone = findTimeZone(Intl.DateTimeFormat().resolvedOptions().timeZone);
+  if (zone) return zone;
+  throw new Refusal("invalid", `This host's time zone has no name. ${nextStep}, such as Europe/Berlin.`);
+}
 
 /** Each zone's offset at the start of the days that were asked for. */
 const offsets = new LRUCache<string, Map<number, number>>({ max: 500, memoMethod: () => new Map() });

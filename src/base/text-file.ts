@@ -1,11 +1,11 @@
 import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { Refusal } from "./refusal.ts";
 
-/** Reads a UTF-8 file that a person named, without its byte order mark. */
+/** Reads a UTF-8 file that a person named, without its byte order mark and with \n for each line end. */
 export function readTextFile(path: string, maxBytes: number): string {
   try {
     if (statSync(path).size > maxBytes) throw new Error(`it is over ${maxBytes / 2 ** 20} MiB`);
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)).replace(/\r\n?/g, "\n");
   } catch (error) {
     throw unreadable(path, error);
   }

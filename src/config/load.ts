@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { LineCounter, parseDocument, visit } from "yaml";
+import { hostZone } from "../base/local-time.ts";
 import { parseOrRefuse } from "../base/parse.ts";
 import { Refusal } from "../base/refusal.ts";
 import { readTextFile } from "../base/text-file.ts";
@@ -37,7 +38,7 @@ export function parseConfig(settings: unknown, path: string): Config {
   return {
     ...config,
     data_dir: dataDir,
-    timezone: config.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
+    timezone: config.timezone ?? hostZone(`Set timezone in ${path}`),
     skills: { ...skills, dirs: skills.dirs?.map(absolute) ?? [join(dataDir, "skills")] },
   };
 }
@@ -45,18 +46,14 @@ export function parseConfig(settings: unknown, path: string): Config {
 /** A value that is wholly `${NAME}` comes from the environment. Errors quote no line, as it may hold a secret. */
 export function readYamlFile(path: string, env: NodeJS.ProcessEnv = process.env): unknown {
   const lineCounter = new LineCounter();
-  const document = parseDocument(readTextFile(path, MAX_YAML_BYTES), { lineCounter, prettyErrors: false });
+  const text = readTextFile(path, MAX_YAML_BYTES);
+  const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const refuse = (offset: number, problem: string): Refusal =>
     new Refusal("invalid", `${path}, line ${lineCounter.linePos(offset).line}: ${problem}`);
   const [problem] = [...document.errors, ...document.warnings];
   if (problem) {
-    const hint = problem.code.endsWith("INDENT")
-      ? "Indent with plain spaces, the same number for each key of a section."
-      : "A value that starts with @, !, # or * needs quotes.";
-    throw refuse(
-      problem.pos[0],
-      `not valid YAML (${problem.code.toLowerCase().replaceAll("_", " ")}). ${hint}`,
-    );
+    const kind = problem.code.toLowerCase().replaceAll("_", " ");
+    throw refuse(problem.pos[0], `not valid YAML (${kind}). ${hintFor(kind, text)}`);
   }
   visit(document, {
     Alias(_key, node): void {
@@ -71,4 +68,10 @@ export function readYamlFile(path: string, env: NodeJS.ProcessEnv = process.env)
     },
   });
   return document.toJS();
+}
+
+function hintFor(kind: string, text: string): string {
+  if (text.includes("\u00a0")) return "Replace the file's no-break spaces with ordinary ones.";
+  if (kind.endsWith("indent")) return "Indent with plain spaces, the same number for each key of a section.";
+  return "A value that starts with @, !, # or * needs quotes.";
 }

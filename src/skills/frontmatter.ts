@@ -24,8 +24,7 @@ export interface SkillFile {
 }
 
 /** Splits a SKILL.md into its frontmatter and body, forgiving what other clients forgive. */
-export function readSkillFile(source: string): SkillFile {
-  const text = source.replace(/\r\n?/g, "\n");
+export function readSkillFile(text: string): SkillFile {
   const [opening, closing] = text.matchAll(FENCE);
   if (!opening || !/^\s*(<!--.*-->\s*)?$/.test(text.slice(0, opening.index))) {
     throw new Refusal(

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, expect, it } from "vitest";
+import { afterAll, expect, it, onTestFinished, vi } from "vitest";
 import { loadConfig } from "../../src/config/load.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "nudgeloop-config-"));
@@ -35,6 +35,17 @@ it("reads the same with a BOM, CRLF and blank lines", () => {
   expect(load(`\uFEFF\r\n${MINIMAL.replaceAll("\n", "\r\n\r\n")}`)).toEqual(load(MINIMAL));
 });
 
+it("reads the same with a lone CR for each line end", () => {
+  expect(load(MINIMAL.replaceAll("\n", "\r"))).toEqual(load(MINIMAL));
+});
+
+it.each(["", "Nowhere/Land"])("asks for a time zone when TZ is %j", (zone) => {
+  vi.stubEnv("TZ", zone);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(() => load(MINIMAL)).toThrow(/Set timezone in .*config\.yaml/);
+  expect(load(`${MINIMAL}timezone: Europe/Berlin`).timezone).toBe("Europe/Berlin");
+});
+
 it("takes a secret from the environment, and names a variable that is not set", () => {
   const text = MINIMAL.replace("hunter2", ["$", "{BOT_PASSWORD}"].join(""));
   expect(load(text, { BOT_PASSWORD: "12345" }).matrix.password).toBe("12345");
@@ -51,6 +62,7 @@ it.each([
   ["http: { tokens: [{ name: a, token: short }] }", /http\.tokens\.0\.token/],
   ["allow: [*:example.org]", /line 6: .*needs quotes/],
   ["allow: [@ben:test]", /line 6: .*needs quotes/],
+  ["data_dir:\u00a0./data", /line 6: .*no-break spaces/],
   ["admins: []", /line 6: .*duplicate key/],
 ])("refuses %j by name", (line, message) => {
   expect(() => load(MINIMAL + line)).toThrow(message);

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type UserId, userId } from "../../base/ids.ts";
-import { timeZone } from "../../base/local-time.ts";
+import { hostZone, timeZone } from "../../base/local-time.ts";
 import { parseOrRefuse } from "../../base/parse.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { matrixConfig } from "../../config/matrix.ts";
@@ -34,9 +34,8 @@ export async function interview(
   flags: Flags,
   dataFolder: string,
 ): Promise<{ answers: Answers; needsReset: boolean }> {
-  const hostZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const settings = {
-    timezone: parseOrRefuse(timeZone, flags.timezone ?? hostZone, "--timezone"),
+    timezone: parseOrRefuse(timeZone, flags.timezone ?? hostZone("Give --timezone"), "--timezone"),
     port: parseOrRefuse(port, flags.port, "--port"),
   };
   const listener = parseOrRefuse(appserviceUrl.optional(), flags.appservice, "--appservice");
