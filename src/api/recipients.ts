@@ -8,16 +8,20 @@ type Address = Recipient | RoomAlias;
 export class Recipients {
   constructor(private readonly resolve: (address: Address, member?: UserId) => Promise<Recipient>) {}
 
-  async authorise(token: Token, given: Address | undefined, addressee?: UserId): Promise<Recipient> {
+  /** A refusal names `field`. */
+  async authorise(
+    token: Token,
+    given: Address | undefined,
+    { addressee, field = "to" }: { addressee?: UserId; field?: string } = {},
+  ): Promise<Recipient> {
     const address = given ?? token.default_to;
-    if (!address) throw new Refusal("invalid", "to: required, as this token has no default_to");
+    if (!address)
+      throw new Refusal("invalid", "to: required, as this token has no default_to, which webhooks need");
     // Checked first, so that a limited token cannot find out who exists.
-    if (!(await this.allows(token, address))) {
-      throw new Refusal("forbidden", `to: this token may not nudge ${address}`);
-    }
+    if (!(await this.allows(token, address))) throw forbidden(field, address);
     return this.resolve(address, addressee).catch((error: unknown) => {
       if (!(error instanceof Refusal)) throw error;
-      throw new Refusal(error.code, `to: ${error.message}`);
+      throw new Refusal(error.code, `${field}: ${error.message}`);
     });
   }
 
@@ -37,6 +41,10 @@ export class Recipients {
     );
     return room !== undefined && others.includes(room);
   }
+}
+
+export function forbidden(field: string, address: Address): Refusal {
+  return new Refusal("forbidden", `${field}: this token may not nudge ${address}`);
 }
 
 /** An unknown address matches nothing, but an outage must not pass for a lack of permission. */

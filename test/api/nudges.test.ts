@@ -37,6 +37,18 @@ it("refuses an addressee who is not in the room", async () => {
   expect(body.error.message).toMatch(/^for: .* is not in that room/);
 });
 
+it("names the field that holds an unknown or forbidden address", async () => {
+  const stats = await world.call("GET", "/v1/stats?room=%23nowhere:test");
+  expect(stats.body.error.message).toMatch(/^room: /);
+  const log = await world.call(
+    "POST",
+    "/v1/nudges/log",
+    { action_class: "a", sent: false, for: BEN },
+    "narrow",
+  );
+  expect([log.status, log.body.error.message]).toEqual([403, `for: this token may not nudge ${BEN}`]);
+});
+
 it("folds class names, and falls back on the token's recipient", async () => {
   const { status, body } = await post({ to: null, action_class: " Daily  WEATHER " });
   expect([status, body]).toMatchObject([

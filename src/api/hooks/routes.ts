@@ -12,10 +12,10 @@ interface Params {
   topic?: string;
 }
 
-/** The query, with the first value of a repeated name. */
+/** The query, with the first value of a repeated name. An empty one, as from a blank in a template, is absent. */
 function queryOf({ query }: FastifyRequest): Record<string, string | undefined> {
   const given = Object.entries(query as Record<string, string | string[]>);
-  return Object.fromEntries(given.map(([name, value]) => [name, [value].flat()[0]]));
+  return Object.fromEntries(given.map(([name, value]) => [name, [value].flat()[0] || undefined]));
 }
 
 /** From the path, or as ntfy takes it: Bearer, Basic's password, or either header in base64 as `?auth=`. */

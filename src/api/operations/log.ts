@@ -8,7 +8,7 @@ import type { Rooms } from "../../matrix/rooms.ts";
 import type { Logbook } from "../../nudges/logbook.ts";
 import type { NudgeStore } from "../../nudges/store.ts";
 import { type Operation, operation } from "../operation.ts";
-import type { Recipients } from "../recipients.ts";
+import { forbidden, type Recipients } from "../recipients.ts";
 import { detailFields, detailsOf, nudgeView, share, viewOf } from "./nudge-fields.ts";
 
 interface Parts {
@@ -46,13 +46,9 @@ export function logOperations({ db, store, logbook, feedback, rooms, recipients 
       async run(input, { token }) {
         if (input.event_id && !input.room_id) throw new Refusal("invalid", "room_id: required with event_id");
         const to = input.room_id ?? input.to ?? undefined;
-        const subject = to ?? input.for;
-        if (subject && !(await permitted(token, subject))) {
-          throw new Refusal(
-            "forbidden",
-            `${input.room_id ? "room_id" : "to"}: this token may not nudge ${subject}`,
-          );
-        }
+        const field = (["room_id", "to", "for"] as const).find((name) => input[name]) ?? "to";
+        const subject = input[field];
+        if (subject && !(await permitted(token, subject))) throw forbidden(field, subject);
         const details = detailsOf({ ...input, urgency: input.urgency ?? input.urgency_at_send }, token);
         return db.write(() => {
           const nudge = logbook.log({

@@ -51,7 +51,7 @@ export function nudgeOperations({ db, store, nudges, waiters, recipients }: Part
         const draft: Draft = {
           ...detailsOf(input, token),
           kind: "nudge",
-          to: await recipients.authorise(token, input.to ?? undefined, input.for ?? undefined),
+          to: await recipients.authorise(token, input.to ?? undefined, { addressee: input.for ?? undefined }),
           text: input.text,
           sendAt: input.send_at ?? undefined,
           expiresAt: input.expires_at ?? undefined,

@@ -49,7 +49,8 @@ export function statsOperations({ stats, rooms, recipients }: Parts): Operation[
       }),
       output: statsView,
       async run({ recipient, room }, { token }) {
-        const id = room && (isRoomId(room) ? room : await recipients.authorise(token, room));
+        const id =
+          room && (isRoomId(room) ? room : await recipients.authorise(token, room, { field: "room" }));
         const source = isAdmin(token) ? undefined : token.name;
         return { stats: stats.byClass({ recipient, room: id && rooms.successor(id as RoomId), source }) };
       },

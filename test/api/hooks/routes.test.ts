@@ -48,6 +48,12 @@ test("a GET publishes, and a link preview's HEAD does not", async () => {
   expect(world.deliver()).toMatchObject([{ markdown: "Knock", priority: "urgent" }]);
 });
 
+test("a blank in the URL's template leaves the sender's own class and urgency", async () => {
+  const answer = await send(`/hooks/ntfy/${HOME}/door?class=&urgency=&priority=5`);
+  expect(answer.statusCode).toBe(200);
+  expect(world.deliver()).toMatchObject([{ priority: "urgent" }]);
+});
+
 test("the class is the token's name, unless the URL sets one", async () => {
   const answer = await send(`/hooks/generic/${HOME}`, "Ring", { method: "PUT" });
   expect([answer.statusCode, answer.json()]).toEqual([202, { ok: true }]);
