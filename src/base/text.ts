@@ -22,6 +22,10 @@ export function paragraphs(...parts: (string | false)[]): string {
   return parts.filter(Boolean).join("\n\n");
 }
 
+export function lines(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join("\n");
+}
+
 /** More backticks around the text than any run inside it keep it from ending the span or block. */
 function backticks(text: string, atLeast: number): string {
   return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), atLeast));

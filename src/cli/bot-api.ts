@@ -1,19 +1,10 @@
 import { existsSync } from "node:fs";
 import { isIPv6 } from "node:net";
 import { z } from "zod";
-import { Refusal, type RefusalCode } from "../base/refusal.ts";
+import { Refusal } from "../base/refusal.ts";
 import { httpConfig } from "../config/http.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
-
-const CODES: Record<number, RefusalCode> = {
-  400: "invalid",
-  401: "unauthorized",
-  403: "forbidden",
-  404: "not_found",
-  409: "conflict",
-  413: "invalid",
-};
 
 const LOOPBACK: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 
@@ -50,7 +41,7 @@ export class BotApi {
     if (response.ok && (answer !== undefined || response.status === 202)) return answer;
     const unexpected = `${this.url} gave an answer (HTTP ${response.status}) that is not nudgeloop's. Check the address.`;
     const message = failure.safeParse(answer).data?.error.message ?? unexpected;
-    throw new Refusal(CODES[response.status] ?? "unavailable", message);
+    throw new Refusal(response.status < 500 ? "invalid" : "unavailable", message);
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { SECOND } from "../base/clock.ts";
-import { count } from "../base/text.ts";
+import { count, lines } from "../base/text.ts";
 import type { ImportOptions } from "../transfer/import/import.ts";
 import { type Format, REMARKS, type Summary } from "../transfer/import/summary.ts";
 import { print, sharedOptions, subcommand } from "./subcommand.ts";
@@ -54,7 +54,7 @@ function progress(): (done: number) => void {
 
 function describe({ format, owner, added, completed, unchanged, remarks }: Summary, dryRun: boolean): string {
   const agent = owner.actor ? `agent ${owner.actor} of ` : "";
-  return [
+  return lines(
     `${dryRun ? "Would import" : "Imported"} ${added} from ${ORIGINS[format]}.`,
     !added.isEmpty && owner.token && `They belong to ${agent}token ${owner.token}.`,
     !completed.isEmpty && `Brought up to date: ${completed}.`,
@@ -62,7 +62,5 @@ function describe({ format, owner, added, completed, unchanged, remarks }: Summa
     ...(Object.entries(remarks) as [keyof typeof REMARKS, number][]).map(
       ([about, amount]) => `- ${REMARKS[about]}: ${amount.toLocaleString("en")}`,
     ),
-  ]
-    .filter(Boolean)
-    .join("\n");
+  );
 }

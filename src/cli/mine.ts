@@ -1,4 +1,4 @@
-import { count } from "../base/text.ts";
+import { count, lines } from "../base/text.ts";
 import { print, sharedOptions, subcommand } from "./subcommand.ts";
 
 export const mineCommand = subcommand("mine", "find rules in a file of agents' tool sequences")
@@ -21,12 +21,10 @@ export const mineCommand = subcommand("mine", "find rules in a file of agents' t
     const rules = found.map(({ actor, habit }) => ({ actor, ...habitJson(habit) }));
     const skipped = rows.length - usable.length;
     print(sharedOptions(mineCommand), { rules }, () =>
-      [
-        ...found.map(({ actor, habit }) => `${actor}: ${describeHabit(habit)}`),
+      lines(
+        found.map(({ actor, habit }) => `${actor}: ${describeHabit(habit)}`).join("\n"),
         `${count(rules.length, "rule")} from ${count(usable.length, "sequence")} of ${count(turns.size, "actor")}.`,
-        ...(skipped > 0
-          ? [`Skipped ${count(skipped, "turn")} that failed or had fewer than two tools.`]
-          : []),
-      ].join("\n"),
+        skipped > 0 && `Skipped ${count(skipped, "turn")} that failed or had fewer than two tools.`,
+      ),
     );
   });

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { count } from "../base/text.ts";
+import { count, lines } from "../base/text.ts";
 import type { Restored } from "../transfer/backup/restore.ts";
 import { print, sharedOptions, subcommand } from "./subcommand.ts";
 
@@ -19,13 +19,11 @@ export const restoreCommand = subcommand(
   });
 
 function describe({ taken_at, nudges, kept_as }: Restored, hasFixedDevice: boolean): string {
-  return [
+  return lines(
     `Restored ${count(nudges, "nudge")} as of ${taken_at}.`,
     kept_as && `The database that was here is now ${kept_as}. Delete it once all is well.`,
     hasFixedDevice && "Give the bot the access token of a new login, or it may not read encrypted answers.",
     "Start the bot. It reads its rooms first, so that it sends nothing twice.",
     "Commands given after the backup, such as !remind and !forget, must be given again.",
-  ]
-    .filter(Boolean)
-    .join("\n");
+  );
 }

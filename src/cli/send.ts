@@ -1,8 +1,9 @@
 import { text as readAll } from "node:stream/consumers";
 import type { NudgeView } from "../api/operations/nudge-fields.ts";
 import { Refusal } from "../base/refusal.ts";
+import { lines } from "../base/text.ts";
 import type { BotApi } from "./bot-api.ts";
-import { print, sharedOptions, subcommand } from "./subcommand.ts";
+import { print, sharedOptions, subcommand, tokenOption } from "./subcommand.ts";
 
 interface Options {
   to?: string;
@@ -35,7 +36,7 @@ export const sendCommand = subcommand("send", "send a nudge through the running 
   .option("--expires-at <time>", "drop it rather than send it after this")
   .option("--dry-run", "only ask what the gate would do")
   .option("--wait <seconds>", "wait for the answer, at most 300")
-  .option("--token <name>", "which of the configuration's tokens to use (default: the first)")
+  .addOption(tokenOption())
   .action(async (words: string[], options: Options, command) => {
     const { connectToBot } = await import("./bot-api.ts");
     const shared = sharedOptions(command);
@@ -54,14 +55,12 @@ export const sendCommand = subcommand("send", "send a nudge through the running 
     })) as NudgeView;
     const wait = sent.id && options.wait;
     print(shared, wait ? await answerTo(sent, wait, bot) : sent, (nudge) =>
-      [
+      lines(
         `${nudge.decision}: ${nudge.reason}`,
         nudge.id && `id: ${nudge.id}`,
         wait && `outcome: ${nudge.outcome}`,
         nudge.reply_text && `reply: ${JSON.stringify(nudge.reply_text)}`,
-      ]
-        .filter(Boolean)
-        .join("\n"),
+      ),
     );
   });
 

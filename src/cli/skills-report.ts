@@ -1,4 +1,4 @@
-import { count, shorten } from "../base/text.ts";
+import { count, lines, paragraphs, shorten } from "../base/text.ts";
 import type { Catalog, State } from "../skills/catalog.ts";
 import type { Problem, Skill } from "../skills/skill.ts";
 import type { Verdict } from "../skills/validate.ts";
@@ -33,30 +33,23 @@ export function listing({ served, entries, problems }: Catalog): Listing {
 }
 
 export function renderListing({ skills, problems }: Listing): string {
-  return lines([
-    ...skills.map(({ name, description }) => `${name.padEnd(24)}  ${shorten(description, 90)}`),
-    ...problems.flatMap(({ path, message }) => ["", path, `  ${message}`]),
-    "",
+  const rows = skills.map(
+    ({ name, description }) => `${name.padEnd(24)}  ${shorten(description.replace(/\s+/g, " "), 90)}`,
+  );
+  return paragraphs(
+    rows.join("\n"),
+    problems.map(({ path, message }) => `${path}\n  ${message}`).join("\n\n"),
     `${count(skills.length, "skill")}, ${count(problems.length, "problem")}.`,
-  ]);
+  );
 }
 
 export function renderValidation({ skills }: { skills: Verdict[] }): string {
   const invalid = skills.filter(({ violations }) => violations.length > 0);
-  return lines([
-    ...invalid.flatMap(({ path, violations }) => [
-      path,
-      ...violations.flatMap(({ what, why, fix }) => [`  ${what}`, `    Why: ${why}`, `    Fix: ${fix}`]),
-      "",
-    ]),
+  const reports = invalid.map(({ path, violations }) =>
+    lines(path, ...violations.map(({ what, why, fix }) => `  ${what}\n    Why: ${why}\n    Fix: ${fix}`)),
+  );
+  return paragraphs(
+    reports.join("\n\n"),
     `${count(skills.length, "skill")} checked: ${skills.length - invalid.length} valid, ${invalid.length} not.`,
-  ]);
-}
-
-/** The words are strangers', and a control character in them could steer the terminal. */
-function lines(texts: string[]): string {
-  return texts
-    .map((text) => text.replace(/\p{Cc}/gu, " "))
-    .join("\n")
-    .trimStart();
+  );
 }

@@ -1,6 +1,6 @@
 import { percent } from "../base/text.ts";
 import type { ClassStats } from "../feedback/stats.ts";
-import { print, sharedOptions, subcommand } from "./subcommand.ts";
+import { print, sharedOptions, subcommand, tokenOption } from "./subcommand.ts";
 
 const COUNTS = [
   "accepted",
@@ -36,7 +36,7 @@ function table({ stats }: { stats: ClassStats[] }): string {
 export const statsCommand = subcommand("stats", "show how each class is received, from the running bot")
   .option("--recipient <id>", "only this person's or room's nudges")
   .option("--room <room>", "only nudges in this room, by id or alias")
-  .option("--token <name>", "which of the configuration's tokens to use (default: the first)")
+  .addOption(tokenOption())
   .action(async ({ token, ...filter }: Options, command) => {
     const { connectToBot } = await import("./bot-api.ts");
     const shared = sharedOptions(command);

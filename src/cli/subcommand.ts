@@ -1,16 +1,13 @@
-import { Command } from "commander";
+import { Command, Option } from "commander";
 
-interface OutputOptions {
+interface SharedOptions {
+  config: string;
   json?: boolean;
 }
 
-interface ConfigOptions extends OutputOptions {
-  config: string;
-}
-
 /** `-c` and `--json` belong to the program, so they work before or after the subcommand's name. */
-export function sharedOptions(command: Command): ConfigOptions {
-  return command.optsWithGlobals<ConfigOptions>();
+export function sharedOptions(command: Command): SharedOptions {
+  return command.optsWithGlobals<SharedOptions>();
 }
 
 /**
@@ -21,7 +18,14 @@ export function subcommand(name: string, description: string): Command {
   return new Command(name).description(description).configureHelp({ showGlobalOptions: true });
 }
 
+export function tokenOption(): Option {
+  return new Option("--token <name>", "which of the configuration's tokens to use (default: the first)");
+}
+
+/** The output quotes strangers' files, and these characters in them could steer the terminal. */
+const CONTROLS = /[^\P{Cc}\n\t]/gu;
+
 /** Prints `value` as JSON under `--json`, and otherwise as `render` words it. */
-export function print<Value>(options: OutputOptions, value: Value, render: (value: Value) => string): void {
-  process.stdout.write(`${options.json ? JSON.stringify(value) : render(value)}\n`);
+export function print<Value>(options: SharedOptions, value: Value, render: (value: Value) => string): void {
+  process.stdout.write(`${options.json ? JSON.stringify(value) : render(value).replace(CONTROLS, " ")}\n`);
 }

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { type Dirent, readFileSync, readlinkSync, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { pacer } from "../base/pace.ts";
@@ -111,5 +111,5 @@ function* walk(folder: string, skip: (name: string) => boolean): Generator<{ pat
 }
 
 function digest(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex");
+  return hash("sha256", content);
 }

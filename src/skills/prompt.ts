@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { count, percent, shorten } from "../base/text.ts";
+import { count, paragraphs, percent, shorten } from "../base/text.ts";
 import type { SkillsConfig } from "../config/skills.ts";
 import type { Catalog } from "./catalog.ts";
 import { search, wordsOf } from "./search.ts";
@@ -46,10 +46,10 @@ export interface Situation {
 
 /** All that an agent should know before it starts, ready for its system prompt. */
 export function buildPrompt(catalog: Catalog, config: SkillsConfig, situation: Situation): string {
-  const { task = "", contextUsed = 0, directives } = situation;
+  const { task = "", contextUsed = 0, directives = "" } = situation;
   const activated = new Set(config.activate.flatMap((name) => catalog.find(name) ?? []));
   const pointTo = (name: string): string => (catalog.find(name) ? ` The ${name} skill shows how.` : "");
-  return [
+  return paragraphs(
     renderCatalog(catalog.served, config.catalog_budget, task),
     ...[...activated].map(renderContent),
     directives,
@@ -58,9 +58,7 @@ export function buildPrompt(catalog: Catalog, config: SkillsConfig, situation: S
     contextUsed >= config.context_warning &&
       `Your context is ${percent(contextUsed)} full. Save your notes now, before earlier turns are dropped.` +
         pointTo("context-preservation"),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 export function readsAsBatch(task: string): boolean {

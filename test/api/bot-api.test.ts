@@ -31,7 +31,7 @@ test("it finds the bot on loopback, and acts as the first token or the named one
   expect(first.url).toBe(url);
   expect(await first.call("/v1/nudges", toBen)).toMatchObject({ recipient: BEN });
   const narrow = connectToBot({ config, token: "narrow" }, { NUDGELOOP_TOKEN: secretOf("root") });
-  await expect(narrow.call("/v1/nudges", toBen)).rejects.toMatchObject({ code: "forbidden" });
+  await expect(narrow.call("/v1/nudges", toBen)).rejects.toThrow("may not nudge");
 });
 
 test("with a URL and a token in the environment it needs no configuration", async () => {

@@ -1,22 +1,23 @@
 import { statSync } from "node:fs";
-import { Command } from "commander";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { violationsAt } from "../../src/skills/validate.ts";
+import { nudgeloop as run } from "../cli/terminal.ts";
 import { PROJECT, scratch, skillFile } from "./shelf.ts";
 
 async function nudgeloop(...args) {
-  // A command remembers its options, so each run needs its own.
-  vi.resetModules();
-  const { skillsSubcommand } = await import("../../src/cli/skills.ts");
-  const program = new Command().option("-c, --config <file>").option("--json").addCommand(skillsSubcommand);
-  const write = vi.spyOn(process.stdout, "write").mockReturnValue(true);
-  onTestFinished(() => write.mockRestore());
-  write.mockClear();
-  await program.parseAsync(["skills", ...args], { from: "user" });
-  const code = process.exitCode ?? 0;
-  process.exitCode = 0;
-  return { code, out: write.mock.calls.map(([text]) => text).join("") };
+  const { code, stdout } = await run(["skills", ...args]);
+  return { code, out: stdout };
 }
+
+test("a skill's words cannot steer the terminal", async () => {
+  const { add, write, folder, path } = scratch();
+  add("mine", "notes", { description: '"Notes\\e[2J"', body: "Write\u001b[2J" });
+  const matrix = { homeserver: "http://127.0.0.1:1", user_id: "@bot:test", password: "x" };
+  const skills = { dirs: [folder], activate: ["notes"] };
+  write("config.yaml", JSON.stringify({ matrix, admins: ["@ana:test"], skills }));
+  expect((await nudgeloop("list", "--dir", folder)).out).toContain("Notes [2J");
+  expect((await nudgeloop("prompt", "-c", path("config.yaml"))).out).toContain("Write [2J");
+});
 
 test("list --dir reads only that folder, and names what it skipped", async () => {
   const { add, write, path, folder } = scratch();

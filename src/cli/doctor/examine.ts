@@ -48,8 +48,7 @@ function skipped(cause: string): Finding {
 
 function checkConfig(path: string, { http }: Config): Finding {
   if (http.tokens.length === 0) return note("No program can send a nudge until you add one to http.tokens.");
-  // Windows has no such modes.
-  if (process.platform !== "win32" && statSync(path).mode & 0o004) {
+  if (statSync(path).mode & 0o004) {
     return note(`Every user can read ${path}. If it holds a secret, run: chmod 600 ${path}`);
   }
   return ok(`${path} is valid.`);

@@ -17,9 +17,7 @@ export const problem = (message: string): Finding => ({ status: "problem", messa
 export function renderReport(checks: Check[]): string {
   const lines = checks.map(({ status, name, message }) => {
     const heading = `${(status === "problem" ? "PROBLEM" : status).padEnd(9)}${name.padEnd(12)}`;
-    // A message may quote a skill's file, and a control character there could steer the terminal.
-    const plain = message.split("\n").map((line) => line.replace(/\p{Cc}/gu, " "));
-    return heading + plain.join(`\n${" ".repeat(heading.length)}`);
+    return heading + message.replaceAll("\n", `\n${" ".repeat(heading.length)}`);
   });
   const problems = checks.filter(({ status }) => status === "problem").length;
   return `${lines.join("\n")}\n\n${problems === 0 ? "No problems" : count(problems, "problem")}.`;

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { z } from "zod";
 import { actionClass } from "../../base/action-class.ts";
 import { type Recipient, userId } from "../../base/ids.ts";
@@ -95,6 +95,6 @@ function nudgeOf(record: Entry, { source, recipient }: Owner): ItemOf<"nudge"> {
 
 /** The same for the same record in any copy of the file. Two installations may have used one `id`. */
 function idOf({ id, sent_at, action_class }: Entry): string {
-  const hash = createHash("sha256").update(JSON.stringify([String(id), action_class]));
-  return sent_at.toString(36).padStart(9, "0") + hash.digest("hex").slice(0, 12);
+  const digest = hash("sha256", JSON.stringify([String(id), action_class]));
+  return sent_at.toString(36).padStart(9, "0") + digest.slice(0, 12);
 }
