@@ -40,5 +40,8 @@ export function* readLines(path: string, maxLineBytes: number): Generator<string
 }
 
 function unreadable(path: string, error: unknown): Refusal {
-  return new Refusal("invalid", `Cannot read ${path}: ${error instanceof Error ? error.message : error}`);
+  const { code, message } = error as NodeJS.ErrnoException;
+  const notText = "it is not UTF-8 text. Save it as UTF-8, or unpack it if it is compressed.";
+  const cause = code === "ERR_ENCODING_INVALID_ENCODED_DATA" ? notText : message;
+  return new Refusal("invalid", `Cannot read ${path}: ${cause}`);
 }

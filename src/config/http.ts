@@ -15,6 +15,7 @@ const token = z.strictObject({
     .min(24)
     .max(256)
     .regex(/^[!-~]+$/, "must be ASCII without spaces, to fit in a header")
+    .refine((secret) => !/^\$(\w+$|\{)/.test(secret), `is a variable's name, not a secret. Write \${NAME}`)
     .describe("The secret, such as one from `openssl rand -hex 24`."),
   default_to: address.optional().describe("The recipient for webhooks, which name none."),
   to: z.array(address).optional().describe("The only recipients that this token may nudge."),

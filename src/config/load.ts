@@ -10,6 +10,9 @@ import { type Config, configSchema } from "./schema.ts";
 
 const MAX_YAML_BYTES = 2 ** 20;
 
+/** What YAML makes of `#home:example.org` without quotes. */
+const ALIAS_AS_COMMENT = /^[^\s:]+:\S/;
+
 export const FROM_ENVIRONMENT = /^\$\{(\w+)\}$/;
 
 export function loadConfig(path: string, env: NodeJS.ProcessEnv = process.env): Config {
@@ -48,22 +51,23 @@ export function readYamlFile(path: string, env: NodeJS.ProcessEnv = process.env)
   const lineCounter = new LineCounter();
   const text = readTextFile(path, MAX_YAML_BYTES);
   const document = parseDocument(text, { lineCounter, prettyErrors: false });
-  const refuse = (offset: number, problem: string): Refusal =>
+  const refuse = (problem: string, offset = 0): Refusal =>
     new Refusal("invalid", `${path}, line ${lineCounter.linePos(offset).line}: ${problem}`);
   const [problem] = [...document.errors, ...document.warnings];
   if (problem) {
     const kind = problem.code.toLowerCase().replaceAll("_", " ");
-    throw refuse(problem.pos[0], `not valid YAML (${kind}). ${hintFor(kind, text)}`);
+    throw refuse(`not valid YAML (${kind}). ${hintFor(kind, text)}`, problem.pos[0]);
   }
   visit(document, {
     Alias(_key, node): void {
-      if (!node.resolve(document))
-        throw refuse(node.range?.[0] ?? 0, "a value that starts with * needs quotes.");
+      if (!node.resolve(document)) throw refuse("a value that starts with * needs quotes.", node.range?.[0]);
     },
     Scalar(_key, node): void {
+      if (node.value === null && ALIAS_AS_COMMENT.test(node.comment ?? ""))
+        throw refuse("a value that starts with # needs quotes.", node.range?.[0]);
       const name = FROM_ENVIRONMENT.exec(String(node.value))?.[1];
       if (name === undefined) return;
-      if (!env[name]) throw refuse(node.range?.[0] ?? 0, `the environment variable ${name} is not set.`);
+      if (!env[name]) throw refuse(`the environment variable ${name} is not set.`, node.range?.[0]);
       node.value = env[name];
     },
   });

@@ -34,7 +34,7 @@ export const configSchema = z.strictObject({
   matrix: matrixConfig,
   admins: z.array(userId).min(1).describe("Who runs the bot and hears of its troubles."),
   allow: z
-    .array(z.string().regex(/^(\*|(\*|@[^\s:]+):\S+)$/, "expected @user:server, *:server or *"))
+    .array(z.string().regex(/^(\*|(\*|@[^\s:*]+):[^\s*]+)$/, "expected @user:server, *:server or *"))
     .default([])
     .describe("Who else may invite the bot."),
   data_dir: z

@@ -69,6 +69,11 @@ it("answers a waiting sender as soon as there is a verdict or a reply", async ()
   ]);
 });
 
+it("says that a wait is in seconds", async () => {
+  const { body } = await world.call("GET", "/v1/nudges/any?wait=30s");
+  expect(body.error.message).toBe("wait: expected seconds, such as 30");
+});
+
 it("records a logged message once, and for one sender", async () => {
   const entry = { action_class: "a", sent: true, room_id: world.dm(ANA), event_id: "$theirs" };
   const first = await world.call("POST", "/v1/nudges/log", entry);

@@ -63,9 +63,20 @@ it.each([
   ["allow: [*:example.org]", /line 6: .*needs quotes/],
   ["allow: [@ben:test]", /line 6: .*needs quotes/],
   ["data_dir:\u00a0./data", /line 6: .*no-break spaces/],
+  ["http:\n  tokens:\n    - default_to: #home:test\n      name: a", /line 8: .*starts with # needs quotes/],
+  ["http:\n  tokens:\n    - to:\n        - #home:test\n", /line 9: .*starts with # needs quotes/],
+  ["feedback: { words: { accepted: [+1] } }", /accepted\.0: .*put it in quotes/],
+  ['data_dir: ""', /data_dir: must not be empty/],
+  ['allow: ["@*:test"]', /allow\.0: expected @user:server, \*:server/],
+  ['allow: ["*:*.test"]', /allow\.0: expected/],
+  ["http: { tokens: [{ name: a, token: $NUDGELOOP_HOMEASSISTANT_TOKEN }] }", /token: is a variable's name/],
   ["admins: []", /line 6: .*duplicate key/],
 ])("refuses %j by name", (line, message) => {
   expect(() => load(MINIMAL + line)).toThrow(message);
+});
+
+it("says what to do with a file that is not UTF-8", () => {
+  expect(() => load(Buffer.from(`\uFEFF${MINIMAL}`, "utf16le"))).toThrow("Save it as UTF-8");
 });
 
 it("quotes no secret in an error", () => {

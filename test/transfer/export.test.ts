@@ -224,7 +224,7 @@ test.for([
   ["of another kind", '{"rows":[]}', "no format that I know"],
   ["that is empty", "", "not valid JSON"],
   ["with a missing comma", '{\n"records": []\n"more": 1}', "line 3: not valid JSON"],
-  ["in UTF-16", Buffer.from(`\ufeff${VERSION_1}`, "utf16le"), "not valid for encoding utf-8"],
+  ["in UTF-16", Buffer.from(`\ufeff${VERSION_1}`, "utf16le"), "it is not UTF-8 text"],
 ])("a file %s is refused whole", ([, text, message]) => {
   const world = atExport();
   const empty = exportOf(world);

@@ -1,6 +1,7 @@
 import { parse as parseForm } from "node:querystring";
 import { z } from "zod";
 import { isRecord } from "../../base/record.ts";
+import { Refusal } from "../../base/refusal.ts";
 import { bodyText, parseJson } from "../body.ts";
 import { classFrom, type Format, type HookRequest, type Message } from "./format.ts";
 import { bold, clip, codeBlock, inline, join, plain } from "./markup.ts";
@@ -13,8 +14,11 @@ const field = z.string().catch("");
 const payload = z.object({ text: field, html: field, username: field });
 
 async function read({ body, headers }: HookRequest): Promise<Message> {
+  const type = headers["content-type"] ?? "";
+  if (/^multipart\//i.test(type))
+    throw new Refusal("invalid", "A multipart form is not read. Send JSON, or a URL-encoded form.");
   const raw = bodyText(body).trim();
-  if (!raw.startsWith("{") && !/json/i.test(headers["content-type"] ?? "")) {
+  if (!raw.startsWith("{") && !/json/i.test(type)) {
     const form = parseForm(raw);
     return hasContent(form) ? readFields(form) : { text: plain(raw) };
   }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { eventId, isUserId, type Recipient, recipient, roomId } from "../../base/ids.ts";
 import { Refusal } from "../../base/refusal.ts";
+import { share } from "../../base/share.ts";
 import type { Token } from "../../config/http.ts";
 import type { Db } from "../../db/db.ts";
 import type { Feedback } from "../../feedback/feedback.ts";
@@ -9,7 +10,7 @@ import type { Logbook } from "../../nudges/logbook.ts";
 import type { NudgeStore } from "../../nudges/store.ts";
 import { type Operation, operation } from "../operation.ts";
 import { forbidden, type Recipients } from "../recipients.ts";
-import { detailFields, detailsOf, nudgeView, share, viewOf } from "./nudge-fields.ts";
+import { detailFields, detailsOf, nudgeView, viewOf } from "./nudge-fields.ts";
 
 interface Parts {
   db: Db;

@@ -2,11 +2,10 @@ import { z } from "zod";
 import { actionClass } from "../../base/action-class.ts";
 import { userId } from "../../base/ids.ts";
 import { OUTCOMES } from "../../base/outcome.ts";
+import { share } from "../../base/share.ts";
 import type { Token } from "../../config/http.ts";
 import type { Details } from "../../nudges/nudge.ts";
 import type { NewNudge } from "../../nudges/store.ts";
-
-export const share = z.number().min(0).max(1);
 
 /** What a sender may say of a nudge, whoever delivers it. Many clients write null for what they leave out. */
 export const detailFields = {

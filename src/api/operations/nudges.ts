@@ -66,7 +66,12 @@ export function nudgeOperations({ db, store, nudges, waiters, recipients }: Part
       tool: "get_nudge",
       input: z.strictObject({
         id: z.string(),
-        wait: z.coerce.number().min(0).max(MAX_WAIT_SECONDS).default(0).describe("Seconds to wait."),
+        wait: z.coerce
+          .number("expected seconds, such as 30")
+          .min(0)
+          .max(MAX_WAIT_SECONDS, `must be at most ${MAX_WAIT_SECONDS} seconds`)
+          .default(0)
+          .describe("Seconds to wait."),
       }),
       output: nudgeView,
       async run({ id, wait }, caller) {

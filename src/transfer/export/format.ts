@@ -3,6 +3,7 @@ import { actionClass } from "../../base/action-class.ts";
 import { eventId, recipient, roomId, userId } from "../../base/ids.ts";
 import { timeZone } from "../../base/local-time.ts";
 import { OUTCOMES, VERDICTS } from "../../base/outcome.ts";
+import { share } from "../../base/share.ts";
 import { timestamp } from "../../base/timestamp.ts";
 import { STATUSES } from "../../directives/directive.ts";
 import { actorName, ruleText, toolSequence } from "../../directives/inputs.ts";
@@ -19,7 +20,6 @@ function orNull<Schema extends z.ZodType>(schema: Schema): z.ZodDefault<z.ZodNul
 }
 
 const name = z.string().min(1).max(255);
-const share = z.number().min(0).max(1);
 const minute = z.int().min(0).max(1439);
 const weekdays = z.array(z.int().min(1).max(7)).min(1).max(7);
 const every = z.int().min(1).max(999);

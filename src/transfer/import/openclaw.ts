@@ -4,21 +4,21 @@ import { actionClass } from "../../base/action-class.ts";
 import { type Recipient, userId } from "../../base/ids.ts";
 import { OUTCOMES } from "../../base/outcome.ts";
 import { parseOrRefuse } from "../../base/parse.ts";
+import { share } from "../../base/share.ts";
 import { timestamp } from "../../base/timestamp.ts";
 import type { ItemOf } from "../export/format.ts";
 import type { Found } from "./read.ts";
 
 export const openClawFile = z.object({ records: z.array(z.unknown()) });
 
-const share = z.number().min(0).max(1).nullish();
 const withId = z.object({ id: z.union([z.string().min(1), z.number()], "expected text or a number") });
 
 const recordSchema = withId.extend({
   action_class: actionClass,
   sent_at: timestamp,
   sent: z.boolean(),
-  benefit_band: share,
-  urgency_at_send: share,
+  benefit_band: share.nullish(),
+  urgency_at_send: share.nullish(),
   cost_tokens: z.number().min(0).max(1e9).transform(Math.round).nullish(),
   note: z.string().nullish(),
   outcome: z.string().trim().toLowerCase().pipe(z.enum(OUTCOMES)).nullish(),

@@ -48,6 +48,13 @@ test("a GET publishes, and a link preview's HEAD does not", async () => {
   expect(world.deliver()).toMatchObject([{ markdown: "Knock", priority: "urgent" }]);
 });
 
+test("a multipart form is refused, and its boundaries reach no room", async () => {
+  const headers = { "content-type": "multipart/form-data; boundary=b" };
+  const form = '--b\r\nContent-Disposition: form-data; name="text"\r\n\r\nRing\r\n--b--';
+  expect((await send(`/hooks/generic/${HOME}`, form, { headers })).json().error.message).toMatch(/Send JSON/);
+  expect(world.deliver()).toEqual([]);
+});
+
 test("a blank in the URL's template leaves the sender's own class and urgency", async () => {
   const answer = await send(`/hooks/ntfy/${HOME}/door?class=&urgency=&priority=5`);
   expect(answer.statusCode).toBe(200);
