@@ -15,6 +15,9 @@ const BODY_LIMIT = 4 * 2 ** 20;
 const MAX_ALERTS = 2000;
 const MAX_LABELS = 200;
 
+/** None, `critical`, and the other names that people give to their highest. */
+const URGENT_SEVERITY = /^(|crit|critical|emergency|fatal|page|p0|p1)$/i;
+
 /** How Grafana's default templates begin. They only restate the alerts; anything else is someone's own words. */
 const STOCK_TITLE = /^\[(FIRING:\d|RESOLVED\])/;
 const STOCK_MESSAGE = /^\*\*(Firing|Resolved)\*\*\s+Value: /;
@@ -92,7 +95,7 @@ function alertOf(fields: AlertFields): Alert {
     actionClass: classFrom(name) ?? "alert",
     line: lineOf(fields),
     resolved: fields.status === "resolved",
-    urgent: (fields.labels.severity?.trim().toLowerCase() || "critical") === "critical",
+    urgent: URGENT_SEVERITY.test(fields.labels.severity?.trim() ?? ""),
   };
 }
 

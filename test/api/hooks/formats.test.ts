@@ -276,6 +276,10 @@ describe("Alertmanager and Grafana", () => {
   test.each([
     [undefined, true],
     ["Critical", true],
+    ["page", true],
+    ["emergency", true],
+    ["P1", true],
+    ["P2", false],
     ["warning", false],
     ["none", false],
   ])("severity %s is urgent: %s", async (severity, urgent) => {
