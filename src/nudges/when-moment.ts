@@ -13,6 +13,8 @@ import {
   smallHours,
 } from "./recurrence-parser.ts";
 
+const SATURDAY = 6;
+
 /** Spellings that chrono does not know, or takes for something else. */
 const RESPELLINGS: [RegExp, string][] = [
   [/^(the )?day after tomorrow$/, "in 2 days at 9am"],
@@ -57,9 +59,13 @@ export function parseMoment(phrase: string, now: number, zone: string): number |
   const dated =
     start.isCertain("day") || start.isCertain("weekday") || start.tags().has("result/relativeDate");
   if (!dated) return minute === undefined ? undefined : nextOnTheClock(text, minute, now, zone);
+  const on = (day: number): number => instantOf(day, minute ?? DEFAULT_TIME, zone);
+  // To chrono a weekend is its Saturday, and so over once that hour has passed.
+  if (text.includes("this weekend") && today.weekday >= SATURDAY) {
+    return on(today.weekday === SATURDAY && on(today.day) <= now ? today.day + 1 : today.day);
+  }
   const day = Date.UTC(start.get("year") ?? 0, (start.get("month") ?? 1) - 1, start.get("day") ?? 1) / DAY;
-  const at = instantOf(day, minute ?? DEFAULT_TIME, zone);
-  return at <= now && !start.isCertain("day") ? instantOf(day + 7, minute ?? DEFAULT_TIME, zone) : at;
+  return on(on(day) <= now && !start.isCertain("day") ? day + 7 : day);
 }
 
 /** With no day, "at 7" and "3:30" are the next time that a 12-hour clock shows them. "9:30" is as written. */

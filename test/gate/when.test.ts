@@ -53,6 +53,17 @@ test.each([
 });
 
 test.each([
+  ["Fri 26 Mar 14:00", "this weekend", "Sat 27 Mar 09:00"],
+  ["Sat 27 Mar 08:00", "this weekend", "Sat 27 Mar 09:00"],
+  ["Sat 27 Mar 14:00", "this weekend", "Sun 28 Mar 09:00"],
+  ["Sat 27 Mar 14:00", "next weekend", "Sat 3 Apr 09:00"],
+  ["Sun 28 Mar 14:00", "this weekend at 5pm", "Sun 28 Mar 17:00"],
+])("on %s, “%s” is %s", (said, phrase, moment) => {
+  const now = Date.parse(`${said} 2027 UTC`);
+  expect(formatMoment(parseReminder(`${phrase} mow`, now, "UTC").at, "UTC", now)).toBe(moment);
+});
+
+test.each([
   ["every weekday 8:30 stand up", "every weekday at 08:30", "stand up"],
   ["every mon-fri 8am stand up", "every weekday at 08:00", "stand up"],
   ["mondays and thursdays at 7pm gym", "every Monday, Thursday at 19:00", "gym"],
