@@ -4,6 +4,7 @@ import type { Db } from "../db/db.ts";
 import type { Echo, Message } from "../matrix/events.ts";
 import type { Outbox } from "../matrix/outbox.ts";
 import type { Rooms } from "../matrix/rooms.ts";
+import { SNOOZE } from "../nudges/nudge.ts";
 import { SUBJECT, type Subject } from "./signals.ts";
 
 const HINT = "Several nudges are open, so I did not count that. React to the one you mean, or reply to it.";
@@ -48,6 +49,7 @@ export class BareAnswers {
            AND shown_at > :since AND recipient IN (:sender, :room) AND NOT snoozed
            AND (position < :position OR (position IS NULL AND kind = 'logged' AND shown_at < :at))
            AND (outcome = 'pending' OR (outcome = 'ignored' AND settled_at > :at))
+           AND (source <> '${SNOOZE}' OR (SELECT outcome FROM nudges AS original WHERE id = nudges.key) = 'pending')
          ORDER BY place DESC LIMIT 2`,
       )
       .all({ room, sender, at, position, since: at - DAY });

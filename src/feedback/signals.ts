@@ -1,17 +1,28 @@
 import type { Clock } from "../base/clock.ts";
 import type { EventId, UserId } from "../base/ids.ts";
 import type { Db } from "../db/db.ts";
-import { type Nudge, TEXT_LIFETIME, unratedOutcome } from "../nudges/nudge.ts";
+import { type Nudge, originalId, SNOOZE, TEXT_LIFETIME } from "../nudges/nudge.ts";
 import type { NudgeStore } from "../nudges/store.ts";
 import { type Signal, settle } from "./settle.ts";
 
 /** As much of a nudge as feedback needs. Reading whole rows would slow every reaction. */
-export type Subject = Pick<
-  Nudge,
-  "seq" | "id" | "recipient" | "room_id" | "author" | "state" | "digest" | "shown_at" | "outcome"
->;
+const COLUMNS = [
+  "seq",
+  "id",
+  "source",
+  "key",
+  "recipient",
+  "room_id",
+  "author",
+  "state",
+  "digest",
+  "shown_at",
+  "unwatched",
+  "outcome",
+] as const;
 
-export const SUBJECT = "seq, id, recipient, room_id, author, state, digest, shown_at, outcome";
+export type Subject = Pick<Nudge, (typeof COLUMNS)[number]>;
+export const SUBJECT = COLUMNS.join();
 
 /** Stores signals, and keeps each nudge's outcome derived from those that still stand. */
 export class Signals {
@@ -34,7 +45,9 @@ export class Signals {
       .all({ reply, sender });
   }
 
-  add(nudge: Subject, signal: Signal): void {
+  add(answered: Subject, signal: Signal): void {
+    const nudge = answered.source === SNOOZE ? this.parts.store.byId(originalId(answered)) : answered;
+    if (!nudge) return;
     const { event_id, edits, sender, position, at, kind, verdict, text } = signal;
     const { changes } = this.parts.db
       .sql("INSERT OR IGNORE INTO signals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")
@@ -72,10 +85,14 @@ export class Signals {
     const { verdict, response, reply } = settle(
       db.sql<Signal>("SELECT * FROM signals WHERE nudge = ?").all(nudge.seq),
     );
-    const outcome = verdict ?? unratedOutcome(nudge);
+    const isOver = nudge.state !== "open" && nudge.state !== "unseen";
+    const unwatched = nudge.unwatched || Number(isOver && nudge.outcome === "pending");
+    const silence = isOver && !unwatched ? "ignored" : "pending";
+    const outcome = verdict ?? (nudge.digest === null ? silence : "not_sent");
     const now = clock();
     store.update(nudge, {
       outcome,
+      unwatched,
       response_kind: response?.kind ?? null,
       responded_at: response?.at ?? null,
       reply_text: reply ?? null,

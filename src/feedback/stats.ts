@@ -1,6 +1,7 @@
 import type { Recipient, RoomId } from "../base/ids.ts";
 import type { Rating, SettledOutcome } from "../base/outcome.ts";
 import type { Db } from "../db/db.ts";
+import { SNOOZE } from "../nudges/nudge.ts";
 import { IS_SETTLED } from "../nudges/store.ts";
 
 /** How many of a class's newest settled nudges its counts and its rate cover. */
@@ -41,7 +42,8 @@ export class Stats {
       .sql<Totals>(
         `SELECT action_class, sum(total - pending - not_sent) AS total_settled, sum(total) AS total_all_time,
            sum(pending) AS pending, sum(not_sent) AS not_sent
-         FROM totals WHERE ${conditionOf(filter, "NOT personal")} GROUP BY action_class ORDER BY action_class`,
+         FROM totals WHERE source <> '${SNOOZE}' AND ${conditionOf(filter, "NOT personal")}
+         GROUP BY action_class ORDER BY action_class`,
       )
       .all(filter)
       .map((totals) => {

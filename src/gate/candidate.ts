@@ -21,7 +21,7 @@ export interface Candidate {
 
 export interface Judgement {
   decision: "send" | "defer" | "digest" | "suppress";
-  /** Plain text, for the recipient and the sender alike. */
+  /** Plain text, for the recipient and the sender alike. It names no digest's time, as that can move. */
   reason: string;
   /** When a deferred nudge is judged again. */
   until?: number;

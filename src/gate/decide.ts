@@ -78,7 +78,7 @@ function follow(rule: GateRule, candidate: Candidate, situation: Situation): Jud
   if (effect.kind === "always") return { ...send(`${cause}. ${undo(rule)}`), ruleId };
   const digest = (why: string): Judgement => {
     const late = expiresBy(candidate, situation.nextDigest()) ? ", though it expires before then" : "";
-    return { decision: "digest", reason: `${why}, so ${toDigest(situation)}${late}. ${undo(rule)}`, ruleId };
+    return { decision: "digest", reason: `${why}, so it goes in the digest${late}. ${undo(rule)}`, ruleId };
   };
   if (effect.kind !== "window") return digest(cause);
   const { start, end } = currentOrNext(effect, situation.now, situation.zone);
@@ -160,11 +160,7 @@ function digestUnlessLost(
 ): Judgement {
   return expiresBy(candidate, situation.nextDigest())
     ? send(`${cause}, but it would expire before the digest, so it goes out now.`)
-    : { decision: "digest", reason: `${cause}, so ${toDigest(situation)}. ${remedy}` };
-}
-
-function toDigest({ nextDigest, zone, now }: Situation): string {
-  return `it goes in the digest of ${formatMoment(nextDigest(), zone, now)}`;
+    : { decision: "digest", reason: `${cause}, so it goes in the digest. ${remedy}` };
 }
 
 function expiresBy({ expiresAt }: Candidate, at: number): boolean {

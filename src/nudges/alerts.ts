@@ -133,6 +133,6 @@ export class Alerts {
       .map(({ name, line, resolved_at }) => ({ name, line, resolved: resolved_at !== null }));
     nudges.revise(nudge, alertsMessage(alerts, remark));
     if (alerts.every(({ resolved }) => resolved))
-      nudges.demote(nudge, `${nudge.reason} It was resolved meanwhile, so it goes into a digest.`);
+      nudges.demote(nudge, "It was resolved while it waited, so it goes in the digest.");
   }
 }

@@ -8,7 +8,7 @@ import type { Rooms } from "../matrix/rooms.ts";
 import type { Digests } from "./digests.ts";
 import { editOf, isUrgent } from "./message.ts";
 import type { Notices } from "./notices.ts";
-import { dropped, type Nudge, TEXT_LIFETIME } from "./nudge.ts";
+import { dropped, type Nudge, SNOOZE, TEXT_LIFETIME } from "./nudge.ts";
 import type { NudgeStore } from "./store.ts";
 
 const BATCH = 1000;
@@ -51,10 +51,14 @@ export class Delivery {
   }
 
   /** The state of a nudge that is now in `room`. Silence counts only from when its recipient could see it. */
-  arrival(nudge: Pick<Nudge, "recipient" | "digest">, room: RoomId): Pick<Nudge, "state" | "review_at"> {
+  arrival(
+    nudge: Pick<Nudge, "recipient" | "digest" | "source">,
+    room: RoomId,
+  ): Pick<Nudge, "state" | "review_at"> {
     const now = this.parts.clock();
     if (!this.#canSee(nudge, room)) return { state: "unseen", review_at: now + DAY };
-    if (nudge.digest !== null) return { state: "closed", review_at: now + TEXT_LIFETIME };
+    const awaitsNoAnswer = nudge.digest !== null || nudge.source === SNOOZE;
+    if (awaitsNoAnswer) return { state: "closed", review_at: now + TEXT_LIFETIME };
     return { state: "open", review_at: now + this.parts.config.feedback.ignore_after };
   }
 

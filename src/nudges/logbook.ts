@@ -38,7 +38,7 @@ export class Logbook {
   }
 
   #stateOf(
-    { sent, eventId }: Entry,
+    { sent, eventId, source }: Entry,
     { recipient, room_id, created_at: now }: Pick<Nudge, "recipient" | "created_at"> & Partial<Nudge>,
   ): Pick<NewNudge, "state" | "decision" | "reason" | "outcome"> & Partial<Nudge> {
     if (!sent) return { decision: "suppress", ...dropped(now, "Its sender chose not to send it.") };
@@ -49,7 +49,7 @@ export class Logbook {
       event_id: eventId ?? null,
     } as const;
     if (eventId && room_id && this.parts.rooms.isJoined(room_id)) {
-      const arrival = this.parts.delivery.arrival({ recipient, digest: null }, room_id);
+      const arrival = this.parts.delivery.arrival({ recipient, source, digest: null }, room_id);
       return { ...message, ...arrival, shown_at: now, reason: "Another program sent it." };
     }
     const reason = eventId

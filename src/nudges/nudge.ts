@@ -10,6 +10,12 @@ export const MAX_TEXT_BYTES = 16_384;
 export const TEXT_LIFETIME = 30 * DAY;
 
 /**
+ * The source of a copy that brings back a snoozed nudge. Its `key` is the original's id. It only carries
+ * a message: answers to it settle the original, and it stays pending and out of all figures.
+ */
+export const SNOOZE = "chat:snooze";
+
+/**
  * scheduled ─┬→ queued → (unseen) → open ─┬→ closed → erased
  * deferred  ─┴→ held → digesting ─────────┘
  *
@@ -88,6 +94,8 @@ export interface Nudge {
   /** 1 if the text changed while its message was on the way. */
   stale: number;
   snoozed: number;
+  /** 1 if it was pending when the bot stopped watching it, as an imported one is: silence says nothing of it. */
+  unwatched: number;
   /** 1 once the admins know that nobody has joined to see it. */
   reported: number;
   outcome: Outcome;
@@ -123,13 +131,7 @@ export function dropped(
   };
 }
 
-/** The outcome of a nudge on which no verdict stands. */
-export function unratedOutcome({
-  state,
-  digest,
-  outcome,
-}: Pick<Nudge, "state" | "digest" | "outcome">): Outcome {
-  if (digest !== null) return "not_sent";
-  // An imported nudge is closed though pending: the bot was not there to see the silence.
-  return state === "open" || state === "unseen" || outcome === "pending" ? "pending" : "ignored";
+/** The id of the nudge that an answer to this one is about. */
+export function originalId({ id, source, key }: Pick<Nudge, "id" | "source" | "key">): string {
+  return source === SNOOZE && key ? key : id;
 }

@@ -1,19 +1,23 @@
 import type { Clock } from "../base/clock.ts";
 import type { UserId } from "../base/ids.ts";
 import { Refusal } from "../base/refusal.ts";
+import type { Config } from "../config/schema.ts";
 import type { Outbox } from "../matrix/outbox.ts";
 import type { Rooms } from "../matrix/rooms.ts";
 import { columnsOf, destinationOf, placeOf } from "./draft.ts";
 import { editOf, markdownOf, refOf } from "./message.ts";
-import { type Draft, dropped, type Nudge, type Waiting } from "./nudge.ts";
+import { type Draft, dropped, type Nudge, originalId, SNOOZE, type Waiting } from "./nudge.ts";
 import type { Routable, Router } from "./router.ts";
 import type { NewNudge, NudgeStore } from "./store.ts";
 
 /** Past this many unsent messages, senders are asked to come back later. */
 export const MAX_BACKLOG = 100_000;
 
+type Fields = Routable & Pick<Waiting, "source" | "text" | "created_at">;
+
 interface Parts {
   clock: Clock;
+  config: Config;
   store: NudgeStore;
   router: Router;
   rooms: Rooms;
@@ -25,16 +29,14 @@ export class Nudges {
   constructor(private readonly parts: Parts) {}
 
   submit(draft: Draft): Nudge {
-    const { store, router, outbox } = this.parts;
+    const { store, outbox } = this.parts;
     const fields = this.#fieldsOf(draft);
     const first = draft.key && store.byKey(draft.source, draft.key, fields.target, draft.for);
     if (first) return first;
     if (draft.kind !== "reminder" && outbox.depth() >= MAX_BACKLOG) {
       throw new Refusal("unavailable", "Too many messages are waiting for the homeserver. Try again later.");
     }
-    const nudge = store.insert({ ...fields, ...router.decide(fields) });
-    if (nudge.state === "queued") router.send(nudge as Waiting);
-    return nudge;
+    return this.#admit(fields);
   }
 
   /** What `submit` would store, without storing or sending anything. */
@@ -49,13 +51,14 @@ export class Nudges {
     this.parts.store.update(nudge, this.parts.router.toDigest(nudge as Waiting, reason));
   }
 
-  /** Replaces a nudge's text wherever it is: held, in the outbox, or in its room. */
+  /** Replaces a nudge's text wherever it is: held, snoozed, in the outbox, or in its room. */
   revise(nudge: Nudge, text: string): void {
     const { store, outbox, rooms } = this.parts;
     const onTheWay = nudge.state === "queued" && !outbox.revise(refOf(nudge), markdownOf(nudge, text));
     if (nudge.state !== "erased") store.update(nudge, { text, stale: Number(onTheWay) });
     const edit = editOf(rooms, nudge, text);
     if (edit) outbox.enqueue(edit);
+    for (const copy of store.copiesOf(nudge.id)) this.revise(copy, text);
   }
 
   /** Brings a delivered nudge back for `person`, once, at the time they named last. They asked, so it is a reminder. */
@@ -69,25 +72,28 @@ export class Nudges {
     if (text === null || target === null) {
       throw new Refusal("invalid", "I don't have that nudge's text, so I can't bring it back. Try !remind.");
     }
-    // Naming the outcome tells its listeners that this is no longer silence.
-    if (own) store.update(nudge, { snoozed: 1, outcome: nudge.outcome });
-    const draft: Draft = {
-      source: "chat:snooze",
-      key: nudge.id,
-      kind: "reminder",
-      to: own ? placeOf(rooms, { target, addressee, recipient }) : target,
-      for: own ? (addressee ?? undefined) : person,
-      text,
-      actionClass: nudge.action_class,
-      sendAt: until,
-    };
-    const earlier = store.byKey(draft.source, nudge.id, draft.to, draft.for);
-    if (earlier?.state === "scheduled") {
+    const key = originalId(nudge);
+    if (own) store.update(nudge, { snoozed: 1 });
+    this.#awaitAnswer(key, until);
+    const earlier = store
+      .copiesOf(key)
+      .find((copy) => copy.state === "scheduled" && copy.recipient === person);
+    if (earlier) {
       store.update(earlier, { send_at: until, due_at: until });
       return;
     }
-    if (earlier) store.update(earlier, { key: null });
-    this.submit(draft);
+    this.#admit(
+      this.#fieldsOf({
+        source: SNOOZE,
+        key,
+        kind: "reminder",
+        to: own ? placeOf(rooms, { target, addressee, recipient }) : target,
+        for: own ? (addressee ?? undefined) : person,
+        text,
+        actionClass: nudge.action_class,
+        sendAt: until,
+      }),
+    );
   }
 
   /** Drops an undelivered nudge at its recipient's wish, unless it is already on its way. */
@@ -97,7 +103,23 @@ export class Nudges {
     store.update(nudge, { ...dropped(clock(), "Its recipient erased it."), decision: "suppress" });
   }
 
-  #fieldsOf(draft: Draft): Routable & Pick<Waiting, "source" | "text" | "created_at"> {
+  #admit(fields: Fields): Nudge {
+    const { store, router } = this.parts;
+    const nudge = store.insert({ ...fields, ...router.decide(fields) });
+    if (nudge.state === "queued") router.send(nudge as Waiting);
+    return nudge;
+  }
+
+  /** Silence on a snoozed nudge counts from when it is back. */
+  #awaitAnswer(id: string, back: number): void {
+    const { store, config } = this.parts;
+    const nudge = store.byId(id);
+    if (nudge?.outcome !== "pending" && nudge?.outcome !== "ignored") return;
+    const review_at = back + config.feedback.ignore_after;
+    store.update(nudge, { state: "open", outcome: "pending", settled_at: null, review_at });
+  }
+
+  #fieldsOf(draft: Draft): Fields {
     return {
       ...columnsOf(draft),
       ...destinationOf(this.parts.rooms, draft.to, draft.for),

@@ -54,6 +54,11 @@ export class Release {
     }
   }
 
+  /** What a rule that has ended made wait is judged again. */
+  freeFrom(ruleId: string): void {
+    this.parts.store.hurryDeferredBy(ruleId, this.parts.clock());
+  }
+
   /** Puts off a digest that is so late that quiet hours have begun. One that was due inside them was asked for. */
   #outwaitQuiet(nudge: Waiting, now: number): boolean {
     const { store, preferences } = this.parts;
@@ -97,7 +102,7 @@ export class Release {
     const gathered: Waiting[] = [];
     for (const nudge of due) {
       if (flood.has(nudge)) {
-        const reason = `${nudge.reason} Several came due at once, so they went out as one digest.`;
+        const reason = "It had to wait, and came due with several others, so they went out as one digest.";
         store.update(nudge, { decision: "digest", outcome: "not_sent", reason });
         gathered.push(nudge);
       } else if (nudge.state === "held" && router.preview(nudge).decision !== "suppress") {

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { EventId, Recipient, RoomId, UserId } from "../base/ids.ts";
 import type { Db } from "../db/db.ts";
-import { type Nudge, UNDELIVERED, type Waiting } from "./nudge.ts";
+import { type Nudge, SNOOZE, UNDELIVERED, type Waiting } from "./nudge.ts";
 
 export type NewNudge = Pick<
   Nudge,
@@ -65,6 +65,10 @@ export class NudgeStore {
       .get(source, key, target ?? null, addressee ?? null);
   }
 
+  copiesOf(id: string): Nudge[] {
+    return this.#db.sql<Nudge>("SELECT * FROM nudges WHERE source = ? AND key = ?").all(SNOOZE, id);
+  }
+
   inDigest(digest: number): Nudge[] {
     return this.#db.sql<Nudge>("SELECT * FROM nudges WHERE digest = ? ORDER BY digest_item").all(digest);
   }
@@ -101,6 +105,13 @@ export class NudgeStore {
         "SELECT * FROM nudges WHERE due_at > ? AND state <> 'scheduled' AND coalesce(?, recipient) IN (recipient, room_id)",
       )
       .all(time, owner ?? null);
+  }
+
+  /** Makes due what a rule has deferred. */
+  hurryDeferredBy(ruleId: string, now: number): void {
+    this.#db
+      .sql("UPDATE nudges SET due_at = :now WHERE due_at > :now AND state = 'deferred' AND rule_id = :ruleId")
+      .run({ ruleId, now });
   }
 
   /** Makes a recipient's digest due, and says how many nudges are in it. */

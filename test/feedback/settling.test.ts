@@ -7,6 +7,13 @@ beforeEach(() => {
   world = new World();
 });
 
+it("an imported nudge that was pending is pending again when its rating is taken back", async () => {
+  const nudge = await world.nudge();
+  world.features.store.update(world.features.store.byId(nudge.id), { state: "closed" });
+  world.redact(world.react(nudge, ANA, "👍"));
+  expect(world.outcome(nudge)).toBe("pending");
+});
+
 describe("in a direct chat", () => {
   it.each([
     ["👍🏽", "accepted"],

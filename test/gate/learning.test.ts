@@ -25,7 +25,7 @@ test("👎 hold a class for that person alone, and the reason says how to overru
   const { rate, judge, gate } = setUp();
   rate("dismissed", 3);
   expect(judge().reason).toMatch(
-    /^After 3 👎 or 🤷, .* at \d+%, under the 30% .* digest of Mon 4 Jan 18:00\. .*always send weather\.$/,
+    /^After 3 👎 or 🤷, .* at \d+%, under the 30% .* goes in the digest\. .*always send weather\.$/,
   );
   expect(gate.holds(ANA, "weather", MONDAY_NOON)).toBe(true);
   expect(gate.explain(ANA, undefined, "weather", MONDAY_NOON)).toContain(

@@ -110,7 +110,7 @@ describe("rules", () => {
     rule({ kind: "digest" });
     expect(judge({ kind: "alert" })).toMatchObject({
       decision: "digest",
-      reason: expect.stringContaining("digest of Mon 4 Jan 18:00"),
+      reason: expect.stringContaining("goes in the digest"),
     });
   });
 

@@ -1,3 +1,4 @@
+import MarkdownIt from "markdown-it";
 import type { Clock } from "../../base/clock.ts";
 import { formatMoment } from "../../base/local-time.ts";
 import { Refusal } from "../../base/refusal.ts";
@@ -8,6 +9,11 @@ import type { NudgeStore } from "../../nudges/store.ts";
 import type { Command } from "../command.ts";
 
 const LISTED = 20;
+const PREVIEW_LENGTH = 120;
+/** Enough for a preview of a text that is mostly links. */
+const PARSED_LENGTH = 2000;
+
+const markdownIt = new MarkdownIt();
 
 export function heldCommand(parts: { clock: Clock; store: NudgeStore; preferences: Preferences }): Command {
   const { clock, store, preferences } = parts;
@@ -54,8 +60,20 @@ function lineOf(
 ): string {
   const at = Math.min(due_at ?? now, expires_at ?? Number.POSITIVE_INFINITY);
   const fate = at === expires_at ? "Expires" : state === "held" ? "In the digest of" : "Comes";
-  const moment = formatMoment(at, zone, now);
+  // The reason for a deferral names its end.
+  const when = state === "deferred" && fate === "Comes" ? "" : `${fate} ${formatMoment(at, zone, now)}. `;
   const why = state === "scheduled" ? "You snoozed it." : escapeMarkdown(reason);
-  const when = why.includes(moment) && fate !== "Expires" ? "" : `${fate} ${moment}. `;
-  return `- **${escapeMarkdown(action_class)}**: ${escapeMarkdown(shorten(text, 120))}\n  ${when}${why}`;
+  return `- **${escapeMarkdown(action_class)}**: ${escapeMarkdown(previewOf(text))}\n  ${when}${why}`;
+}
+
+/** The first words of a text, without its Markdown, which a cut would leave open. */
+function previewOf(markdown: string): string {
+  const blocks = markdownIt
+    .parse(markdown.slice(0, PARSED_LENGTH), {})
+    .map(({ children, content }) =>
+      children
+        ? children.map((span) => (span.type.endsWith("break") ? " " : span.content)).join("")
+        : content,
+    );
+  return shorten(blocks.filter(Boolean).join(" ").trim(), PREVIEW_LENGTH);
 }

@@ -54,6 +54,7 @@ export const nudgesTables = `
     shown_at INTEGER,
     stale INTEGER NOT NULL DEFAULT 0,
     snoozed INTEGER NOT NULL DEFAULT 0,
+    unwatched INTEGER NOT NULL DEFAULT 0,
     reported INTEGER NOT NULL DEFAULT 0,
     outcome TEXT NOT NULL,
     response_kind TEXT,
