@@ -118,9 +118,6 @@ export class Features {
     });
 
     this.directives = new Directives({ ...this, store: this.rules });
-    this.router.onDecision(({ recipient, actionClass }, { learned }) => {
-      if (learned) this.directives.noteHeld(recipient, actionClass);
-    });
 
     this.skills = new Skills(this);
     this.routines = new Routines(this);

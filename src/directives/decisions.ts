@@ -3,6 +3,7 @@ import { isUserId, type UserId } from "../base/ids.ts";
 import { Refusal } from "../base/refusal.ts";
 import type { Config } from "../config/schema.ts";
 import type { Rooms } from "../matrix/rooms.ts";
+import type { Release } from "../nudges/release.ts";
 import { type Directive, isOpen, type NudgeRule, type Rule, type Status } from "./directive.ts";
 import type { DirectiveStore } from "./store.ts";
 
@@ -14,6 +15,7 @@ interface Dependencies {
   config: Pick<Config, "admins">;
   store: DirectiveStore;
   rooms: Pick<Rooms, "hasJoined" | "isModerator">;
+  release: Pick<Release, "freeFrom">;
 }
 
 export interface Decision {
@@ -88,7 +90,9 @@ export class Decisions {
   }
 
   #set(directive: Directive, status: Status, by: UserId): Directive {
-    return this.#deps.store.change(directive, { status, by, at: this.#deps.clock() });
+    const { store, release, clock } = this.#deps;
+    if (directive.status === "accepted") release.freeFrom(directive.id);
+    return store.change(directive, { status, by, at: clock() });
   }
 
   #authorize(person: UserId, rule: Rule): void {

@@ -9,6 +9,7 @@ import type { MatrixEvent } from "../matrix/events.ts";
 import type { Outbox } from "../matrix/outbox.ts";
 import type { Rooms } from "../matrix/rooms.ts";
 import type { History } from "../nudges/history.ts";
+import type { Release } from "../nudges/release.ts";
 import { Backlog } from "./backlog.ts";
 import { Decisions } from "./decisions.ts";
 import type { Agent } from "./directive.ts";
@@ -26,6 +27,7 @@ interface Dependencies {
   config: Pick<Config, "admins" | "feedback">;
   store: DirectiveStore;
   rooms: Pick<Rooms, "hasJoined" | "isModerator">;
+  release: Pick<Release, "freeFrom">;
   outbox: Pick<Outbox, "enqueue" | "cancel">;
   preferences: Pick<Preferences, "zone" | "quietUntil">;
   gate: Pick<Gate, "holds">;
@@ -79,12 +81,6 @@ export class Directives {
     this.#messages.runDue();
   }
 
-  /** The recipient's own ratings made the gate hold back a nudge. */
-  noteHeld(recipient: Recipient, actionClass: string): void {
-    this.#fromFeedback.noteHeld(recipient, actionClass);
-    this.#recipients.add(recipient);
-  }
-
   recordSequence(agent: Agent, tools: string[]): void {
     this.#fromSequences.record(agent, tools);
     this.#agents.add(agent);
@@ -105,7 +101,6 @@ export class Directives {
 
   /** Erases a person's proposals and all evidence about them. Returns how many accepted rules stay. */
   forget(person: UserId): number {
-    this.#fromFeedback.forget(person);
     for (const directive of this.store.ofRecipient(person)) {
       if (directive.status === "accepted") this.store.refresh(directive, directive.rule, "");
       else this.proposals.erase(directive);

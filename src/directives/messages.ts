@@ -27,7 +27,13 @@ interface Dependencies {
   preferences: Pick<Preferences, "quietUntil">;
 }
 
-/** Puts each proposal to the person concerned, once, and takes their 👍 or 👎 on it. */
+interface Row {
+  ref: string;
+  directive: string;
+  recipient: Recipient;
+}
+
+/** Puts each proposal to the person or room concerned, or to every admin, once, and takes their 👍 or 👎 on it. */
 export class ProposalMessages {
   readonly #deps: Dependencies;
   readonly #classify: (text: string) => Verdict | undefined;
@@ -37,31 +43,41 @@ export class ProposalMessages {
     this.#classify = createClassifier(deps.config.feedback.words);
   }
 
-  schedule({ id, rule }: Directive): void {
-    const { db, clock, config } = this.#deps;
-    db.sql(
-      `INSERT INTO proposal_messages (directive, recipient, due_at) VALUES (?, ?, ?)
-       ON CONFLICT (directive) DO UPDATE SET due_at = excluded.due_at WHERE queued_at IS NULL`,
-    ).run(id, rule.kind === "nudge" ? rule.recipient : config.admins[0], clock());
+  schedule(directive: Directive): void {
+    const { db, clock } = this.#deps;
+    const insert = db.sql(
+      `INSERT INTO proposal_messages (ref, directive, recipient, due_at) VALUES (?, ?, ?, ?)
+       ON CONFLICT (directive, recipient) DO UPDATE SET due_at = excluded.due_at WHERE queued_at IS NULL`,
+    );
+    for (const to of this.#audience(directive))
+      insert.run(`${REF}${directive.id}:${to}`, directive.id, to, clock());
   }
 
-  /** Takes the message back if it has not left yet. */
+  /** Takes back the messages that have not left yet. */
   recall(id: string): void {
-    if (this.#deps.outbox.cancel(REF + id)) this.#reschedule(id, null);
+    const { db, outbox } = this.#deps;
+    for (const ref of db
+      .sql<string>("SELECT ref FROM proposal_messages WHERE directive = ?")
+      .pluck()
+      .all(id)) {
+      if (outbox.cancel(ref)) this.#reschedule(ref, null);
+    }
   }
 
   runDue(): void {
-    const now = this.#deps.clock();
-    const due = this.#deps.db
-      .sql<{ directive: string; recipient: Recipient }>(
-        `SELECT directive, recipient FROM proposal_messages
-         WHERE due_at <= ? OR due_at > ? ORDER BY +due_at, rowid LIMIT ${BATCH}`,
+    const { db, store, clock } = this.#deps;
+    const now = clock();
+    const due = db
+      .sql<Row>(
+        `SELECT * FROM proposal_messages WHERE due_at <= ? OR due_at > ? ORDER BY +due_at, rowid LIMIT ${BATCH}`,
       )
       .all(now, now + HORIZON);
-    for (const { directive: id, recipient } of due) {
-      const directive = this.#deps.store.byId(id);
-      if (directive?.status === "pending") this.#offer(directive, recipient, now);
-      else this.#reschedule(id, null);
+    for (const row of due) {
+      const directive = store.byId(row.directive);
+      // An admin may have stopped being one since it was scheduled.
+      const isWanted = directive?.status === "pending" && this.#audience(directive).includes(row.recipient);
+      if (isWanted) this.#offer(directive, row, now);
+      else this.#reschedule(row.ref, null);
     }
   }
 
@@ -72,29 +88,33 @@ export class ProposalMessages {
       const target = event.replyTo ?? event.thread;
       if (target) this.#answer(event.sender, target, this.#classify(event.text));
     } else if (event.kind === "delivered" && event.ref.startsWith(REF)) {
-      db.sql(
-        "UPDATE proposal_messages SET event_id = ?, queued_at = ?, due_at = NULL WHERE directive = ?",
-      ).run(event.id, clock(), event.ref.slice(REF.length));
+      db.sql("UPDATE proposal_messages SET event_id = ?, queued_at = ?, due_at = NULL WHERE ref = ?").run(
+        event.id,
+        clock(),
+        event.ref,
+      );
     } else if (event.kind === "failed" && event.ref.startsWith(REF) && event.expired) {
-      this.#reschedule(event.ref.slice(REF.length), clock());
+      this.#reschedule(event.ref, clock());
     } else if (event.kind === "upgraded") {
       db.sql("UPDATE proposal_messages SET recipient = ? WHERE recipient = ?").run(event.to, event.from);
     }
   }
 
-  #offer(directive: Directive, to: Recipient, now: number): void {
-    const { db, config, outbox, preferences } = this.#deps;
-    // The admins may have changed since it was scheduled, and agents' rules are for an admin's eyes.
-    const recipient = directive.rule.kind === "nudge" ? to : (config.admins[0] ?? to);
+  #audience({ rule }: Directive): Recipient[] {
+    return rule.kind === "nudge" ? [rule.recipient] : this.#deps.config.admins;
+  }
+
+  #offer(directive: Directive, { ref, recipient }: Row, now: number): void {
+    const { db, outbox, preferences } = this.#deps;
     const last = db
       .sql<{ at: number | null }>(
         "SELECT max(queued_at) AS at FROM proposal_messages WHERE recipient = ? AND queued_at < ?",
       )
       .get(recipient, now + DAY)?.at;
-    const quietAt = (at: number): number | undefined => preferences.quietUntil(recipient, undefined, at);
-    const notBefore = last && now < last + DAY ? last + DAY : quietAt(now);
+    const notBefore =
+      last && now < last + DAY ? last + DAY : preferences.quietUntil(recipient, undefined, now);
     if (notBefore) {
-      this.#reschedule(directive.id, notBefore);
+      this.#reschedule(ref, notBefore);
       return;
     }
     outbox.enqueue({
@@ -103,29 +123,23 @@ export class ProposalMessages {
       notify: true,
       markdown: renderProposal(directive),
       tapTargets: [VERDICT_EMOJI.accepted, VERDICT_EMOJI.dismissed],
-      ref: REF + directive.id,
+      ref,
       // An outage must not carry it into quiet hours. When it expires, it is scheduled again.
       expiresAt: now + 15 * MINUTE,
     });
-    db.sql(
-      "UPDATE proposal_messages SET recipient = ?, due_at = NULL, queued_at = ? WHERE directive = ?",
-    ).run(recipient, now, directive.id);
+    db.sql("UPDATE proposal_messages SET due_at = NULL, queued_at = ? WHERE ref = ?").run(now, ref);
   }
 
-  #reschedule(id: string, dueAt: number | null): void {
+  #reschedule(ref: string, dueAt: number | null): void {
     this.#deps.db
-      .sql("UPDATE proposal_messages SET due_at = ?, queued_at = NULL WHERE directive = ?")
-      .run(dueAt, id);
+      .sql("UPDATE proposal_messages SET due_at = ?, queued_at = NULL WHERE ref = ?")
+      .run(dueAt, ref);
   }
 
   #answer(sender: UserId, target: EventId, verdict: Verdict | undefined): void {
     if (verdict !== "accepted" && verdict !== "dismissed") return;
     const { db, store, decisions, outbox } = this.#deps;
-    const message = db
-      .sql<{ directive: string; recipient: Recipient }>(
-        "SELECT directive, recipient FROM proposal_messages WHERE event_id = ?",
-      )
-      .get(target);
+    const message = db.sql<Row>("SELECT * FROM proposal_messages WHERE event_id = ?").get(target);
     const directive = message && store.byId(message.directive);
     if (!directive || !decisions.mayDecide(sender, directive.rule)) return;
     // A personal proposal is put to one person, even if their DM has since gained an admin.

@@ -35,33 +35,40 @@ export function isInside({ from, until, weekdays }: Window, { minute, weekday }:
   return inHours && weekdays.includes(weekday);
 }
 
+export function split<Of extends Sample>(samples: Of[], window: Window): Record<"inside" | "outside", Of[]> {
+  return {
+    inside: samples.filter((sample) => isInside(window, sample)),
+    outside: samples.filter((sample) => !isInside(window, sample)),
+  };
+}
+
 export function likes(samples: { liked: boolean }[]): Tally {
   return { hits: samples.filter(({ liked }) => liked).length, of: samples.length };
 }
 
 /** The slots of a cycle that have samples, split into a run of good ones and the rest, each in order. */
-interface Split {
+interface Run {
   good: number[];
   bad: number[];
   ratio: number;
 }
 
 /** Tries every run of slots on the cycle. The ratio is the mean over all of them, which pays for the search. */
-function bestRun(samples: Sample[], size: number, slotOf: (sample: Sample) => number): Split | undefined {
+function bestRun(samples: Sample[], size: number, slotOf: (sample: Sample) => number): Run | undefined {
   const tallies = Array.from({ length: size }, (_, slot) => likes(samples.filter((s) => slotOf(s) === slot)));
   const all = likes(samples);
   const used = tallies.flatMap(({ of }, slot) => (of > 0 ? [slot] : []));
   // Runs that differ only in slots without samples split them alike, and are weighed together.
-  const runs = new Map<string, { start: number; length: number; ratio: number; ways: number }>();
+  const runs = new Map<number, { start: number; length: number; ratio: number; ways: number }>();
   for (let start = 0; start < size; start++) {
     const inside = { hits: 0, of: 0 };
-    const first = used.find((slot) => slot >= start) ?? used[0];
+    const first = used.find((slot) => slot >= start) ?? used[0] ?? 0;
     for (let length = 1; length < size; length++) {
       const { hits = 0, of = 0 } = tallies[(start + length - 1) % size] ?? {};
       inside.hits += hits;
       inside.of += of;
       if (inside.of === 0 || inside.of === all.of) continue;
-      const key = `${first} ${inside.of}`;
+      const key = inside.of * size + first;
       const run = runs.get(key) ?? { start, length, ratio: habitRatio(inside, all), ways: 0 };
       run.ways++;
       runs.set(key, run);
@@ -88,15 +95,22 @@ function habitRatio(inside: Tally, all: Tally): number {
 }
 
 /**
- * Held nudges arrive when the window opens, so it opens at an hour that is known to be good. It stays open
- * until the next bad hour, but runs into the night only as far as there is evidence for that.
+ * Held nudges arrive when the window opens, so it opens where the good hours begin. It stays open
+ * until the bad ones do, but runs into the night only as far as there is evidence for that.
  */
-function hoursWindow({ good, bad }: Split): Window {
+function hoursWindow({ good, bad }: Run): Window {
   const [first = 0, last = 0, nextBad = 0] = [good[0], good.at(-1), bad[0]];
-  const until = last < first ? last + 1 : nextBad > last ? nextBad : 0;
-  return { kind: "window", from: first * 60, until: until * 60, weekdays: EVERY_DAY };
+  const until = last < first ? last + 1 : nextBad > last ? startOf(bad, good) : 0;
+  return { kind: "window", from: startOf(good, bad) * 60, until: until * 60, weekdays: EVERY_DAY };
 }
 
-function daysWindow({ bad }: Split): Window {
+/** Nudges that scatter over several hours may have missed the first, so a wide gap gives up its last hour. */
+function startOf(run: number[], before: number[]): number {
+  const [first = 0, previous = 0] = [run[0], before.at(-1)];
+  const isWide = (first - previous + 24) % 24 > 2;
+  return run.length > 1 && isWide ? Math.max(0, first - 1) : first;
+}
+
+function daysWindow({ bad }: Run): Window {
   return { kind: "window", from: 0, until: 0, weekdays: EVERY_DAY.filter((day) => !bad.includes(day - 1)) };
 }

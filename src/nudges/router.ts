@@ -19,20 +19,11 @@ export type Routable = Destination &
 /** The columns that put a nudge on its way. */
 export type Route = Pick<Nudge, "state" | "decision" | "reason" | "outcome"> & Partial<Nudge>;
 
-export type DecisionListener = (candidate: Candidate, judgement: Judgement) => void;
-
 /** Asks the gate about a nudge, and turns the answer into the nudge's next state. */
 export class Router {
-  readonly #listeners: DecisionListener[] = [];
-
   constructor(
     private readonly parts: { clock: Clock; gate: Gate; preferences: Preferences; outbox: Outbox },
   ) {}
-
-  /** Hears, inside the transaction, of each decision that is acted on. */
-  onDecision(listener: DecisionListener): void {
-    this.#listeners.push(listener);
-  }
 
   /** Where the nudge would go now. Changes nothing. */
   preview(nudge: Routable): Route {
@@ -51,7 +42,6 @@ export class Router {
     const candidate = candidateOf(nudge);
     const judgement = gate.judge(candidate, now);
     gate.record(candidate, judgement, now);
-    for (const listener of this.#listeners) listener(candidate, judgement);
     return this.#route(nudge, judgement, now);
   }
 

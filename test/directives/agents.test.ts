@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { ADMIN, ANA, World } from "../support/world.ts";
+import { DAY } from "../../src/base/clock.ts";
+import { ADMIN, ANA, BEN, World } from "../support/world.ts";
 
 async function report(world, times, tools, fields = {}) {
   for (let done = 0; done < times; done++) {
@@ -63,7 +64,7 @@ describe("tool sequences", () => {
     expect(await listed(world, "home")).toMatchObject([{ id, status: "withdrawn" }]);
     await report(world, 60, ["write_file", "run_tests"]);
     expect(await listed(world, "home")).toMatchObject([{ id, status: "pending" }]);
-    expect(world.pass(7 * 86_400_000)).toEqual([]);
+    expect(world.pass(7 * DAY)).toEqual([]);
   });
 
   test("only an agent's newest turns and a token's newest agents are kept", () => {
@@ -94,6 +95,21 @@ describe("rules in an agent's words", () => {
       status: "rejected",
       changes: [{ by: "token:home" }, { by: ADMIN, at: "2027-01-04T09:00:01.000Z" }],
     });
+  });
+
+  test("each admin gets one a day, and the first to answer decides", async () => {
+    const world = new World({ admins: [ADMIN, BEN] });
+    await propose(world, "Ask before deleting.");
+    await propose(world, "Run the tests.");
+    const [toAdmin, toBen, ...more] = world.pass(1000);
+    expect([toAdmin.to, toBen.to, more]).toEqual([ADMIN, BEN, []]);
+    world.react(toBen, BEN, "👍");
+    world.react(toAdmin, ADMIN, "👎");
+    expect(world.deliver()).toMatchObject([
+      { to: BEN, markdown: expect.stringContaining("Accepted") },
+      { to: ADMIN, markdown: expect.stringContaining("already accepted") },
+    ]);
+    expect(world.pass(DAY).map(({ to }) => to)).toEqual([ADMIN, BEN]);
   });
 
   test("an agent cannot give its proposal a status", async () => {

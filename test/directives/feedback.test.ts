@@ -80,17 +80,24 @@ describe("what ratings lead to", () => {
     expect(proposal.markdown).toMatch(/digest weather[\s\S]*left the last 10 weather nudges unanswered/);
   });
 
-  test("a class that the gate holds is proposed after three held nudges, or at once on request", async () => {
-    const [patient, curious] = [new World(), new World()];
-    for (const world of [patient, curious]) {
-      await rate(world, 4, "👎");
-      expect((await world.nudge()).decision).toBe("digest");
-      expect(proposals(world)).toEqual([]);
+  test("a class that the gate holds is proposed at once on request", async () => {
+    const world = new World();
+    await rate(world, 4, "👎");
+    expect(world.ask(world.dm(ANA), ANA, "!directives propose")).toContain("digest weather");
+    expect(proposals(world)[0].markdown).toContain("I already hold such nudges back.");
+  });
+
+  test("unasked, it is proposed once the gate's trials rule out bad luck", async () => {
+    const world = new World();
+    let objections = 0;
+    while (statuses(world).length === 0 && objections < 10) {
+      const nudge = await world.nudge();
+      if (nudge.event_id) world.react(nudge, ANA, "👎");
+      objections += Number(nudge.decision === "send");
+      world.pass(DAY);
     }
-    expect(curious.ask(curious.dm(ANA), ANA, "!directives propose")).toContain("digest weather");
-    await patient.nudge();
-    await patient.nudge();
-    expect(proposals(patient)[0].markdown).toContain("I already hold such nudges back.");
+    expect(objections).toBe(8);
+    expect(world.sent.at(-1).markdown).toContain("turned down 8 of the last 8");
   });
 
   test("a held class is proposed even if it used to be liked", async () => {

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { SequenceMiner } from "../../src/directives/sequence-miner.ts";
+import { findTiming } from "../../src/directives/timing.ts";
 import {
   coinFlipperGetsProposal,
   habitIsFound,
@@ -61,8 +62,8 @@ describe("tool sequences", () => {
 });
 
 describe("simulated people", () => {
-  test("under 5% of coin flippers ever get a proposal", () => {
-    const person = { hours: [8, 18], ratings: 40 };
+  test.each([false, true])("under 5% of coin flippers ever get a proposal (gate on: %s)", (gate) => {
+    const person = { hours: [8, 18], ratings: 40, gate };
     expect(shareOf(200, (random) => coinFlipperGetsProposal(person, random))).toBeLessThan(0.05);
   });
 
@@ -71,4 +72,15 @@ describe("simulated people", () => {
       0.9,
     );
   });
+});
+
+test("a window opens early enough for nudges that scatter, but not for those that keep an hour", () => {
+  const windowOf = (good, bad) => {
+    const at = (hours, liked) => hours.map((hour) => ({ day: 0, weekday: 1, minute: hour * 60, liked }));
+    const { from, until } = findTiming([...at(good, true), ...at(bad, false)]).window;
+    return [from / 60, until / 60];
+  };
+  expect(windowOf([9, 10, 11], [19, 20, 21])).toEqual([8, 18]);
+  expect(windowOf([9, 9, 9], [19, 19, 19])).toEqual([9, 19]);
+  expect(windowOf([9, 10, 11], [6, 7, 8])).toEqual([9, 0]);
 });

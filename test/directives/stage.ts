@@ -46,6 +46,7 @@ export class Stage {
   readonly directives = new Directives({
     ...this,
     config,
+    release: { freeFrom: () => {} },
     rooms: new Rooms({ db: this.db, botId: config.matrix.user_id }),
   });
 
@@ -71,7 +72,6 @@ export class Stage {
     const candidate = { ...ordinaryNudge(recipient, actionClass), deferred };
     const judgement = this.gate.judge(candidate, this.now);
     this.gate.record(candidate, judgement, this.now);
-    if (judgement.learned) this.directives.noteHeld(recipient, actionClass);
     return judgement;
   }
 }

@@ -35,6 +35,22 @@ describe("when settings change", () => {
     expect(world.pass(MINUTE)).toMatchObject([{ markdown: expect.stringContaining("2 nudges") }]);
   });
 
+  it("!why names no time that has since moved", async () => {
+    await world.post({ action_class: "news" });
+    inDm("!quiet 17:00-22:00");
+    expect(inDm("!held")).toContain("In the digest of Mon 4 Jan 22:00.");
+    expect(inDm("!held")).not.toContain("18:00");
+    const [digest] = world.pass(13 * HOUR);
+    expect(inDm("!why", { replyTo: digest.id })).toMatch(/goes in the digest\. Undo/);
+  });
+
+  it("removing a rule lets go of what it made wait", async () => {
+    inDm("!directives add send weather only on weekends");
+    await world.post();
+    inDm("!directives remove weather");
+    expect(world.pass(0)).toMatchObject([{ markdown: "Rain at five" }]);
+  });
+
   it("a nudge that would expire before the later digest is not lost", async () => {
     await world.post({ action_class: "news", expires_at: inHours(10) });
     inDm("!timezone New York");
@@ -65,7 +81,15 @@ describe("in quiet hours", () => {
   });
 });
 
-it("!held tells the time once, by the same clock as the reason", async () => {
+it("!held previews a nudge's words without its Markdown", async () => {
+  await world.post({
+    action_class: "news",
+    text: "# Rain\n\n- **at** [five](https://example.org)\n- `a_b` <i>",
+  });
+  expect(inDm("!held")).toContain("**news**: Rain at five a\\_b \\<i\\>\n");
+});
+
+it("!held tells the time once, by the clock of the nudge's room", async () => {
   const room = world.room(ANA, BEN);
   world.ask(room, ANA, "!timezone room Helsinki");
   await world.post({ to: room, for: ANA, action_class: "news" });
@@ -120,6 +144,40 @@ describe("!snooze", () => {
     expect([world.pass(2 * HOUR).length, world.pass(HOUR).length]).toEqual([0, 1]);
     inDm("!snooze", { replyTo: nudge.event_id });
     expect(world.pass(DAY)).toHaveLength(1);
+  });
+
+  it("gives the sender the answer to the nudge that came back, however late, and counts it once", async () => {
+    const nudge = await world.nudge();
+    inDm("!snooze 3 days", { replyTo: nudge.event_id });
+    const [again] = world.pass(3 * DAY);
+    expect(world.outcome(nudge)).toBe("pending");
+    const waiting = world.features.waiters.answerTo(nudge.id, MINUTE, new AbortController().signal);
+    const reaction = world.react(again, ANA, "👍");
+    expect(await waiting).toMatchObject({ outcome: "accepted" });
+    expect(world.features.stats.byClass()).toMatchObject([{ total_all_time: 1, pending: 0, accepted: 1 }]);
+
+    world.redact(reaction);
+    world.pass(2 * DAY);
+    expect(world.features.stats.byClass()).toMatchObject([{ total_all_time: 1, ignored: 1 }]);
+    expect(world.features.history.ratings(ANA, 5)).toEqual([]);
+  });
+
+  it("of a nudge that came back still speaks of the first, and a bare + settles that once", async () => {
+    const nudge = await world.nudge();
+    inDm("!snooze", { replyTo: nudge.event_id });
+    inDm("!snooze", { replyTo: world.pass(HOUR)[0].id });
+    const [third] = world.pass(HOUR);
+    world.say(third.room, ANA, "+");
+    world.say(third.room, ANA, "-");
+    expect(world.outcome(nudge)).toBe("accepted");
+  });
+
+  it("brings back the newest text, so that a resolved alert does not fire again", async () => {
+    const nudge = await world.nudge();
+    inDm("!snooze", { replyTo: nudge.event_id });
+    world.features.nudges.revise(world.features.store.byId(nudge.id), "No rain after all");
+    world.deliver();
+    expect(world.pass(HOUR)).toMatchObject([{ markdown: "No rain after all" }]);
   });
 
   it("in a shared room brings the room's nudge back for the sender, and keeps their zone private", async () => {

@@ -14,22 +14,16 @@ CREATE TABLE directives (
 ) STRICT;
 
 CREATE TABLE proposal_messages (
-  directive TEXT PRIMARY KEY REFERENCES directives ON DELETE CASCADE,
+  ref       TEXT PRIMARY KEY,
+  directive TEXT NOT NULL REFERENCES directives ON DELETE CASCADE,
   recipient TEXT NOT NULL,
   due_at    INTEGER,
   queued_at INTEGER,
-  event_id  TEXT UNIQUE
+  event_id  TEXT UNIQUE,
+  UNIQUE (directive, recipient)
 ) STRICT;
 CREATE INDEX proposal_messages_due ON proposal_messages (due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX proposal_messages_by_recipient ON proposal_messages (recipient, queued_at);
-
-CREATE TABLE held_classes (
-  recipient    TEXT NOT NULL,
-  action_class TEXT NOT NULL,
-  nudges       INTEGER NOT NULL,
-  last_at      INTEGER NOT NULL,
-  PRIMARY KEY (recipient, action_class)
-) STRICT, WITHOUT ROWID;
 
 CREATE TABLE tool_sequences (
   id    INTEGER PRIMARY KEY,
