@@ -2,6 +2,7 @@ import { symlinkSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readsAsBatch, renderCatalog } from "../../src/skills/prompt.ts";
+import { search } from "../../src/skills/search.ts";
 import { World } from "../support/world.ts";
 import { shelf } from "./shelf.ts";
 
@@ -210,4 +211,15 @@ test("the nudge that nudge-well gives as its example is one that the API accepts
   const { body } = await world.call("GET", "/v1/skills/nudge-well");
   const example = JSON.parse(/```json(.*?)```/s.exec(body.body)[1]);
   expect(await world.post({ ...example, to: undefined })).toMatchObject({ decision: "send" });
+});
+
+test("a search reads whole descriptions among few skills, and their starts among thousands", () => {
+  const skills = (length) =>
+    Array.from({ length }, (_, index) => ({
+      name: `s${index}`,
+      description: `${"Plants".padEnd(900)}ferns`,
+    }));
+  expect(search(skills(1000), "ferns")).toHaveLength(1000);
+  expect(search(skills(10_000), "ferns")).toEqual([]);
+  expect(search(skills(10_000), "plants")).toHaveLength(10_000);
 });
