@@ -14,8 +14,10 @@ const FORGET_BATCH = 500;
 const MIXED_CLASS = "alerts";
 
 export interface Alert extends AlertLine {
-  /** Its fingerprint and when it began. */
-  identity: string;
+  /** The same each time that this alert fires. */
+  fingerprint: string;
+  /** Tells those times apart. Without it, the report is about the newest. */
+  beganAt: number | undefined;
   actionClass: string;
   urgent: boolean;
 }
@@ -71,13 +73,13 @@ export class Alerts {
     const reminds = report.alerts.every(({ resolved }) => !resolved);
     const news = new Map<Alert, Change>();
     const outdated = new Set<string>();
-    for (const alert of new Map(report.alerts.map((each) => [each.identity, each])).values()) {
+    for (const alert of this.#distinct(report)) {
       const known = db
         .sql<Known>(`SELECT alerts.rowid, first_nudge, last_nudge, notified_at, resolved_at, digest,
              state = 'closed' AND sent_at IS NULL AND digests.event_id IS NULL AS dropped
            FROM alerts JOIN nudges ON nudges.id = last_nudge LEFT JOIN digests ON digests.id = digest
-           WHERE alerts.source = ? AND alerts.target = ? AND identity = ?`)
-        .get(report.source, report.to, alert.identity);
+           WHERE alerts.source = ? AND alerts.target = ? AND fingerprint = ? AND began_at = ?`)
+        .get(report.source, report.to, alert.fingerprint, alert.beganAt);
       const change = changeOf(alert, known, reminds, now);
       if (!known || change === "new" || change === "repeat") {
         news.set(alert, change);
@@ -100,6 +102,20 @@ export class Alerts {
       .run(this.parts.clock() - MEMORY, FORGET_BATCH);
   }
 
+  #distinct({ source, to, alerts }: AlertReport): Iterable<Alert> {
+    const newest = this.parts.db
+      .sql<number | null>(
+        "SELECT max(began_at) FROM alerts WHERE source = ? AND target = ? AND fingerprint = ?",
+      )
+      .pluck();
+    const distinct = new Map<string, Alert>();
+    for (const alert of alerts) {
+      const beganAt = alert.beganAt ?? newest.get(source, to, alert.fingerprint) ?? 0;
+      distinct.set(`${beganAt} ${alert.fingerprint}`, { ...alert, beganAt });
+    }
+    return distinct.values();
+  }
+
   #announce({ source, to, ...report }: AlertReport, news: Map<Alert, Change>, now: number): void {
     const alerts = [...news.keys()];
     const [actionClass, otherClass] = new Set(alerts.map((alert) => alert.actionClass));
@@ -113,12 +129,14 @@ export class Alerts {
       urgency: alerts.some(({ urgent, resolved }) => urgent && !resolved) ? 1 : undefined,
     });
     const remember = this.parts.db.sql(
-      `INSERT INTO alerts VALUES (:source, :to, :identity, :name, :line, :id, :id, :now, :resolvedAt, :now)
+      `INSERT INTO alerts VALUES (:source, :to, :fingerprint, :beganAt, :name, :line, :id, :id, :now, :resolvedAt, :now)
        ON CONFLICT DO UPDATE SET first_nudge = iif(resolved_at IS NULL, first_nudge, :id), last_nudge = :id,
          line = :line, notified_at = :now, resolved_at = :resolvedAt, seen_at = :now`,
     );
-    for (const { identity, name, line, resolved } of alerts)
-      remember.run({ source, to, identity, name, line, id, now, resolvedAt: resolved ? now : null });
+    for (const { fingerprint, beganAt, name, line, resolved } of alerts) {
+      const resolvedAt = resolved ? now : null;
+      remember.run({ source, to, fingerprint, beganAt, name, line, id, now, resolvedAt });
+    }
   }
 
   #update(id: string, remark: string | undefined): void {

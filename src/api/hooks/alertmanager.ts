@@ -40,6 +40,7 @@ const alertFields = z.object({
   labels: pairs,
   annotations: pairs,
   startsAt: optionalText,
+  endsAt: optionalText,
   fingerprint: optionalText,
   generatorURL: optionalText,
   // The rest are Grafana's.
@@ -59,10 +60,9 @@ const envelope = z.object({
 
 type AlertFields = z.output<typeof alertFields>;
 
-function identityOf({ fingerprint, labels, startsAt }: AlertFields): string {
-  // As an instant, since senders in different zones spell one moment differently.
-  const began = Date.parse(startsAt) || startsAt;
-  return hash("sha256", JSON.stringify([fingerprint || Object.entries(labels).sort(), began]), "base64");
+/** Grafana can overwrite a resolved alert's start with its end: https://github.com/grafana/grafana/issues/106065 */
+function startOf({ status, startsAt, endsAt }: AlertFields): number | undefined {
+  return status === "resolved" && startsAt === endsAt ? undefined : Date.parse(startsAt) || undefined;
 }
 
 /** Labels such as `__alert_rule_uid__` are the sender's own. */
@@ -90,7 +90,12 @@ function lineOf({ annotations, labels, values, ...urls }: AlertFields): string {
 function alertOf(fields: AlertFields): Alert {
   const name = shorten(fields.labels.alertname?.trim() || "Alert", 100);
   return {
-    identity: identityOf(fields),
+    fingerprint: hash(
+      "sha256",
+      fields.fingerprint || JSON.stringify(Object.entries(fields.labels).sort()),
+      "base64",
+    ),
+    beganAt: startOf(fields),
     name,
     actionClass: classFrom(name) ?? "alert",
     line: lineOf(fields),

@@ -2,7 +2,8 @@ export const alertsTables = `
   CREATE TABLE alerts (
     source TEXT NOT NULL,
     target TEXT NOT NULL,
-    identity TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    began_at INTEGER NOT NULL,
     name TEXT NOT NULL,
     line TEXT NOT NULL,
     -- The message that announced it, and the newest that repeated it.
@@ -11,7 +12,7 @@ export const alertsTables = `
     notified_at INTEGER NOT NULL,
     resolved_at INTEGER,
     seen_at INTEGER NOT NULL,
-    UNIQUE (source, target, identity)
+    UNIQUE (source, target, fingerprint, began_at)
   ) STRICT;
 
   CREATE INDEX alerts_by_first_nudge ON alerts (first_nudge);

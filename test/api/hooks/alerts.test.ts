@@ -57,6 +57,16 @@ test("a retry is no second nudge: at once, after a restart, or of a resolution",
   expect(await report(resolved(critical))).toEqual([]);
 });
 
+test("a resolution whose start Grafana overwrote ends the alert's newest firing, once", async () => {
+  await report(db1);
+  const [message] = await report({ ...db1, startsAt: "2027-01-04T08:58:00Z" });
+  const end = { ...resolved(db1), startsAt: "2027-01-04T09:00:00Z", endsAt: "2027-01-04T09:00:00Z" };
+  expect(await report(end)).toMatchObject([
+    { replaces: message.id, markdown: expect.stringContaining("Resolved") },
+  ]);
+  expect(await report(end)).toEqual([]);
+});
+
 test("only an urgent alert notifies again, and both of its messages learn of the end", async () => {
   const [first] = await report(db1, critical);
   world.pass(4 * HOUR);

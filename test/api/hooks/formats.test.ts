@@ -293,7 +293,7 @@ describe("Alertmanager and Grafana", () => {
         { startsAt: "2027-01-04T13:00:00.123+01:00" },
         { startsAt: "2027-01-04T12:00:01Z" },
         { startsAt: "2027-01-04T12:00:01Z", fingerprint: "f2" },
-      ].map(async (fields) => (await first(fields)).identity),
+      ].map((fields) => first(fields).then(({ fingerprint, beganAt }) => fingerprint + beganAt)),
     );
     expect(identities.map((identity) => identities.indexOf(identity))).toEqual([0, 0, 2, 3]);
   });
