@@ -20,6 +20,7 @@ const RESPELLINGS: [RegExp, string][] = [
   [/^(the )?day after tomorrow$/, "in 2 days at 9am"],
   [/\b(the )?day after tomorrow\b/, "in 2 days"],
   [/\b(tomm?orr?ow|tmrw?)\b/, "tomorrow"],
+  [/\b(an|one|1) hour and a half$/, "90 minutes"],
   [/\b([ap])\.m\.?/, "$1m"],
   [/(?<=\d) in the morning\b/, "am"],
   [/(?<=\d) in the (afternoon|evening)\b/, "pm"],
@@ -47,9 +48,8 @@ export function parseMoment(phrase: string, now: number, zone: string): number |
   const [result] = casual.parse(text, { instant: new Date(now), timezone: offset }, { forwardDate: true });
   // "For 10 minutes" and "9 - 5" say how long, and not when.
   if (!result || result.end || text.startsWith("for ")) return undefined;
-  if (!/^((on|at|by|this|the) )*$/.test(text.slice(0, result.index)) || !text.endsWith(result.text)) {
-    return undefined;
-  }
+  const [before, rest] = [text.slice(0, result.index), text.slice(result.index)];
+  if (!/^((on|at|by|this|the) )*$/.test(before) || rest !== result.text) return undefined;
   refuseAmbiguousDate(text);
 
   const { start } = result;

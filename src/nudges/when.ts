@@ -9,6 +9,15 @@ const MAX_WORDS = 14;
 const EXAMPLES = "Try “tomorrow 9am call the dentist”, “in 20 minutes tea” or “every weekday 8:30 stand up”.";
 const REPEATS = "Try “every friday 5pm”, “every 2 weeks on monday” or “every month on the 1st”.";
 
+/** Words after a time that go on about it: a limit, another time, a fraction, or a zone. */
+const LEFTOVERS = [
+  /^(every|each|until|except|starting)\b( \S+)?/i,
+  /^((at |and )?[\d-]+(:\d+| ?[ap]m\b)|(at|and) \d+)/i,
+  /^(and a (half|quarter)|(at )?(half|quarter) (past|to)|to \d+)\b/i,
+  /^(utc|gmt|(africa|america|asia|australia|europe|pacific)\/\w+)\b/i,
+  /^([ECMP][SD]T|[CEW]ES?T|AE[SD]T|BST|IST|JST|MSK)\b/,
+];
+
 interface When {
   at: number;
   recurrence?: Recurrence;
@@ -68,12 +77,8 @@ function split(words: string[], read: (phrase: string) => When | undefined): { w
   }
   if (!head) throw new Refusal("invalid", `I found no time at the start or the end of that. ${EXAMPLES}`);
 
-  const next = toPhrase(afterHead.slice(0, 2));
-  refuseLeftover(
-    /^((every|each|until|except|starting)\b.*|(at |and )?[\d-]+(:\d+| ?[ap]m\b)|(at|and) \d+)/i.exec(
-      next,
-    )?.[0],
-  );
+  const next = toPhrase(afterHead.slice(0, 3));
+  for (const leftover of LEFTOVERS) refuseLeftover(leftover.exec(next)?.[0]);
   if (!/\d|noon|midnight/i.test(head.phrase)) refuseLeftover(/^\d\d?(?= )/.exec(next)?.[0]);
 
   // "Tomorrow call mum at 5pm" names the day first and the hour last.

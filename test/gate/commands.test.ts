@@ -149,6 +149,7 @@ describe("!quiet and !timezone", () => {
     ["Kyiv", "Europe/Kyiv"],
     ["Kolkata", "Asia/Kolkata"],
     ["utc", "UTC"],
+    ["São Paulo", "America/Sao_Paulo"],
   ])("!timezone %s", (name, zone) => {
     const { say, preferences } = chat();
     say(`!timezone ${name}`);
@@ -157,6 +158,7 @@ describe("!quiet and !timezone", () => {
 
   test.each([
     ["Europe/Berln", "Europe/Berlin"],
+    ["San Francisco", "largest city"],
     ["EST", "daylight saving"],
     ["UTC+2", "daylight saving"],
   ])("!timezone %s is refused with a hint", (name, hint) => {

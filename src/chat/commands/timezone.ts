@@ -1,4 +1,4 @@
-import { closest } from "fastest-levenshtein";
+import { closest, distance } from "fastest-levenshtein";
 import type { Clock } from "../../base/clock.ts";
 import { findTimeZone, formatMoment } from "../../base/local-time.ts";
 import { Refusal } from "../../base/refusal.ts";
@@ -15,6 +15,9 @@ interface Dependencies {
   release: Release;
   clock: Clock;
 }
+
+/** A name that is further off is another place, and no help. */
+const MAX_TYPOS = 2;
 
 export function timezoneCommand({ preferences, reminders, release, clock }: Dependencies): Command {
   return {
@@ -45,7 +48,7 @@ export function timezoneCommand({ preferences, reminders, release, clock }: Depe
 }
 
 function parseZone(text: string): string {
-  const name = shorten(text, 64).replaceAll(" ", "_");
+  const name = shorten(text, 64).normalize("NFD").replace(/\p{M}/gu, "").replaceAll(" ", "_");
   if (name === "utc" || name === "gmt") return "UTC";
   // "EST" and "+01:00" are valid zones, but would be an hour off all summer.
   if (/^([a-z]{2,3}t|(utc|gmt)?_?[+-].*)$/.test(name)) {
@@ -63,9 +66,9 @@ function parseZone(text: string): string {
     if (zone) return zone;
   }
   const nearest = closest(city(name), zones.map(city));
-  const example = zones.find((zone) => city(zone) === nearest);
-  throw new Refusal(
-    "invalid",
-    `I know no such time zone. Name a large city near you; the closest spelling is ${example}.`,
-  );
+  const meant = distance(city(name), nearest) <= MAX_TYPOS && zones.find((zone) => city(zone) === nearest);
+  const advice = meant
+    ? `Did you mean ${meant}?`
+    : "Name the largest city in yours, such as Kolkata or Los Angeles.";
+  throw new Refusal("invalid", `I know no such time zone. ${advice}`);
 }
