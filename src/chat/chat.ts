@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { type Clock, MINUTE } from "../base/clock.ts";
+import { MINUTE } from "../base/clock.ts";
 import type { Recipient, UserId } from "../base/ids.ts";
 import type { Log } from "../base/log.ts";
 import { Refusal } from "../base/refusal.ts";
@@ -8,9 +8,8 @@ import { escapeMarkdown } from "../base/text.ts";
 import type { Config } from "../config/schema.ts";
 import { type Db, isStorageFailure } from "../db/db.ts";
 import type { MatrixEvent, Message } from "../matrix/events.ts";
-import type { Outbox } from "../matrix/outbox.ts";
-import type { Rooms } from "../matrix/rooms.ts";
 import type { Answer, Command, Invocation, Role } from "./command.ts";
+import { LockedMessages, type LockedParts } from "./locked.ts";
 import { type Parsed, parseCommand, suggest } from "./parse.ts";
 
 /** Ends a loop with another bot. Admins are not counted. */
@@ -34,23 +33,22 @@ const GUESSES = new Map([
   ["tz", "timezone"],
 ]);
 
-interface Parts {
+interface Parts extends LockedParts {
   db: Db;
-  clock: Clock;
   config: Config;
   log: Log;
-  rooms: Rooms;
-  outbox: Outbox;
   commands: Command[];
 }
 
 /** Runs commands, and sends each answer where it may be seen. */
 export class Chat {
   readonly #commands: Map<string, Command>;
+  readonly #locked: LockedMessages;
   readonly #recent = new LRUCache<UserId, { minute: number; count: number }>({ max: 1000 });
 
   constructor(private readonly parts: Parts) {
     this.#commands = new Map(parts.commands.map((command) => [command.name, command]));
+    this.#locked = new LockedMessages(parts);
     // An undone batch is handled again, and must not count twice.
     parts.db.onRollback(() => parts.db.sqlite.inTransaction || this.#recent.clear());
   }
@@ -68,6 +66,8 @@ export class Chat {
       this.parts.outbox.enqueue({ to: event.room, priority: "normal", markdown: GREETING, notify: false });
     } else if (event.kind === "message" && event.live && !event.notice) {
       this.#message(event);
+    } else if (event.kind === "locked") {
+      this.#locked.answer(event);
     }
   }
 

@@ -1,4 +1,5 @@
 import { distance } from "fastest-levenshtein";
+import { foldClass } from "../base/action-class.ts";
 import type { Message } from "../matrix/events.ts";
 
 export interface Parsed {
@@ -30,6 +31,11 @@ export function parseCommand({ text, addressed }: Pick<Message, "text" | "addres
     words: plain(args).split(/\s+/).filter(Boolean),
     marked: match[1] !== "",
   };
+}
+
+/** A class as typed, with or without the quotes that a rule needs around one with spaces. */
+export function classNamed(text: string): string {
+  return foldClass(text.replace(/^["“„«](.*)["”“»]$/, "$1"));
 }
 
 function letters(word: string): string {

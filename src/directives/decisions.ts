@@ -15,7 +15,7 @@ interface Dependencies {
   config: Pick<Config, "admins">;
   store: DirectiveStore;
   rooms: Pick<Rooms, "hasJoined" | "isModerator">;
-  release: Pick<Release, "freeFrom">;
+  release: Pick<Release, "rejudge">;
 }
 
 export interface Decision {
@@ -91,7 +91,9 @@ export class Decisions {
 
   #set(directive: Directive, status: Status, by: UserId): Directive {
     const { store, release, clock } = this.#deps;
-    if (directive.status === "accepted") release.freeFrom(directive.id);
+    const { rule } = directive;
+    const changesGate = rule.kind === "nudge" && (status === "accepted" || directive.status === "accepted");
+    if (changesGate) release.rejudge(rule.recipient, rule.actionClass);
     return store.change(directive, { status, by, at: clock() });
   }
 

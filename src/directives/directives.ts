@@ -1,5 +1,5 @@
 import { type Clock, DAY } from "../base/clock.ts";
-import type { Recipient, UserId } from "../base/ids.ts";
+import type { EventId, Recipient, UserId } from "../base/ids.ts";
 import type { Token } from "../config/http.ts";
 import type { Config } from "../config/schema.ts";
 import type { Db } from "../db/db.ts";
@@ -27,7 +27,7 @@ interface Dependencies {
   config: Pick<Config, "admins" | "feedback">;
   store: DirectiveStore;
   rooms: Pick<Rooms, "hasJoined" | "isModerator">;
-  release: Pick<Release, "freeFrom">;
+  release: Pick<Release, "rejudge">;
   outbox: Pick<Outbox, "enqueue" | "cancel">;
   preferences: Pick<Preferences, "zone" | "quietUntil">;
   gate: Pick<Gate, "holds">;
@@ -81,6 +81,10 @@ export class Directives {
     this.#messages.runDue();
   }
 
+  isProposal(message: EventId): boolean {
+    return this.#messages.byEvent(message) !== undefined;
+  }
+
   recordSequence(agent: Agent, tools: string[]): void {
     this.#fromSequences.record(agent, tools);
     this.#agents.add(agent);
@@ -108,10 +112,8 @@ export class Directives {
     return this.store.ofRecipient(person).length;
   }
 
-  /** Erases all of a person's rules and proposals. Returns how many rules were in force. */
-  removeAll(person: UserId): number {
-    const inForce = this.forget(person);
+  /** Erases all of a person's rules and proposals. */
+  removeAll(person: UserId): void {
     for (const directive of this.store.ofRecipient(person)) this.proposals.erase(directive);
-    return inForce;
   }
 }

@@ -100,6 +100,10 @@ export class ProposalMessages {
     }
   }
 
+  byEvent(event: EventId): Row | undefined {
+    return this.#deps.db.sql<Row>("SELECT * FROM proposal_messages WHERE event_id = ?").get(event);
+  }
+
   #audience({ rule }: Directive): Recipient[] {
     return rule.kind === "nudge" ? [rule.recipient] : this.#deps.config.admins;
   }
@@ -138,8 +142,8 @@ export class ProposalMessages {
 
   #answer(sender: UserId, target: EventId, verdict: Verdict | undefined): void {
     if (verdict !== "accepted" && verdict !== "dismissed") return;
-    const { db, store, decisions, outbox } = this.#deps;
-    const message = db.sql<Row>("SELECT * FROM proposal_messages WHERE event_id = ?").get(target);
+    const { store, decisions, outbox } = this.#deps;
+    const message = this.byEvent(target);
     const directive = message && store.byId(message.directive);
     if (!directive || !decisions.mayDecide(sender, directive.rule)) return;
     // A personal proposal is put to one person, even if their DM has since gained an admin.

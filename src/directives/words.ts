@@ -1,5 +1,6 @@
 import { actionClass } from "../base/action-class.ts";
 import { parseTimeOfDay } from "../base/local-time.ts";
+import { Refusal } from "../base/refusal.ts";
 import type { DailySpan } from "../gate/daily-span.ts";
 import type { RuleEffect } from "../gate/rule.ts";
 import { meansAfternoon, NOON, parseRecurrence } from "../nudges/recurrence-parser.ts";
@@ -9,6 +10,8 @@ import type { NudgeRule } from "./directive.ts";
 const MAX_LENGTH = 200;
 
 const CLASS = `(?:the )?(?<name>"[^"]+"|[^\\s",]+)(?: nudges)?`;
+/** In quotes, these name a class like any other. */
+const EVERY_CLASS = /^(all|everything|\*)$/;
 const TIME = String.raw`\d\d?(?:[:.]\d\d)?(?: ?[ap]m)?`;
 /** A time that could be before or after noon: it has no am or pm, and is not written as 09:00 or 10:00. */
 const UNMARKED = /^(?:[1-9](?:[:.]\d\d)?|1[01])$/;
@@ -36,10 +39,17 @@ export function parseNudgeRule(words: string): Pick<NudgeRule, "actionClass" | "
   if (words.length > MAX_LENGTH) return undefined;
   const text = words.replace(/[.!]$/, "");
   for (const [pattern, read] of FORMS) {
-    const { name, rest = "" } = new RegExp(`^${pattern}$`).exec(text)?.groups ?? {};
-    const parsed = actionClass.safeParse(name?.replace(/^["'`](.+)["'`]$/, "$1"));
+    const { name = "", rest = "" } = new RegExp(`^${pattern}$`).exec(text)?.groups ?? {};
+    const parsed = actionClass.safeParse(name.replace(/^["'`](.+)["'`]$/, "$1"));
     const effect = parsed.success && read(rest);
-    if (effect) return { actionClass: parsed.data, effect };
+    if (!effect) continue;
+    if (EVERY_CLASS.test(name)) {
+      throw new Refusal(
+        "invalid",
+        "A rule covers one class, and !stats lists yours. To hold all nudges, use !quiet.",
+      );
+    }
+    return { actionClass: parsed.data, effect };
   }
   return undefined;
 }
@@ -70,7 +80,10 @@ function readWindow(words: string): Window | undefined {
 function readSpan(first: string, second: string): DailySpan | undefined {
   const time = parseTimeOfDay(second);
   if (time === undefined) return undefined;
-  if (/^(after|from)$/.test(first)) return { from: time, until: 0 };
+  if (/^(after|from)$/.test(first)) {
+    if (!meansAfternoon(second)) return { from: time, until: 0 };
+    throw new Refusal("invalid", `That could be early or late. Write ${second}am or ${second}pm.`);
+  }
   if (/^[a-z]/.test(first)) return { from: 0, until: meansAfternoon(second) ? time + NOON : time };
   const from = parseTimeOfDay(first);
   if (from === undefined) return undefined;

@@ -6,7 +6,18 @@ export type Classifier = (text: string) => Verdict | undefined;
 /** Longer than any verdict, however it is padded. */
 const MAX_VERDICT_LENGTH = 200;
 
-const EMOJI_VERDICTS = new Map(VERDICTS.map((verdict) => [VERDICT_EMOJI[verdict], verdict]));
+/** Some clients and bridges leave these unexpanded. */
+const SHORTCODES: Record<Verdict, string[]> = {
+  accepted: [":+1:", ":thumbsup:"],
+  dismissed: [":-1:", ":thumbsdown:"],
+  irrelevant: [":shrug:"],
+};
+
+const EMOJI_VERDICTS = new Map(
+  VERDICTS.flatMap((verdict) =>
+    [VERDICT_EMOJI[verdict], ...SHORTCODES[verdict]].map((key) => [key, verdict]),
+  ),
+);
 
 /** Variation selectors, skin tones, and the joiner with a gender sign. */
 function plainEmoji(text: string): string {
@@ -32,6 +43,12 @@ export function createClassifier(words: Record<Verdict, string[]>): Classifier {
   const verdicts = new Map(EMOJI_VERDICTS);
   for (const verdict of VERDICTS) for (const word of words[verdict]) verdicts.set(fold(word), verdict);
   return (text) => (text.length > MAX_VERDICT_LENGTH ? undefined : verdicts.get(fold(text)));
+}
+
+/** Such as `1-3 -` or `all +`: meant to rate a digest's items, whether or not it can be read. */
+export function looksLikeRating(text: string): boolean {
+  const signs = fold(text).replace(/^all\b/, "");
+  return /[-+👍👎🤷]/u.test(signs) && !/\p{L}/u.test(signs);
 }
 
 /**

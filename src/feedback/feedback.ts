@@ -8,7 +8,7 @@ import type { Rooms } from "../matrix/rooms.ts";
 import type { Digests } from "../nudges/digests.ts";
 import type { NudgeStore } from "../nudges/store.ts";
 import type { BareAnswers } from "./bare-answers.ts";
-import { type Classifier, itemVerdicts, verdictOfKey } from "./classify.ts";
+import { type Classifier, itemVerdicts, looksLikeRating, verdictOfKey } from "./classify.ts";
 import type { Signals, Subject } from "./signals.ts";
 
 const MAX_REPLY_LENGTH = 8000;
@@ -118,7 +118,10 @@ export class Feedback {
     const items = target ? digests.itemsOf(target) : [];
     if (items.length === 0) return false;
     const numbers = this.#rateItems(items, message, []);
-    const missed = verdict || numbers.some((number) => !items.some((item) => item.digest_item === number));
+    const missed =
+      numbers.length === 0
+        ? verdict || looksLikeRating(message.text)
+        : numbers.some((number) => !items.some((item) => item.digest_item === number));
     if (missed && message.live) digests.explainRating(message);
     return true;
   }

@@ -51,6 +51,12 @@ export function destinationOf(rooms: Rooms, to: Recipient, addressee?: UserId): 
   return { target: room, recipient: addressee ?? rooms.soleMember(room) ?? room, room_id: room };
 }
 
+/** The person whose DM it is, or else the same. */
+export function ownerOf(rooms: Rooms, to: Recipient): Recipient {
+  const person = isRoomId(to) && rooms.soleMember(to);
+  return person && rooms.dmOf(person) === to ? person : to;
+}
+
 /** Where a nudge can go by now. One that was a person's as they were alone in its room follows them to their DM. */
 export function placeOf(
   rooms: Rooms,

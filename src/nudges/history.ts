@@ -17,14 +17,14 @@ export class History {
 
   /**
    * The newest `limit`, oldest first. A nudge that got a reply or a snooze was not met with silence.
-   * Nothing is learned from what is left of a history that is being erased.
+   * Nothing is learned from reminders, which always go out, or from what is left of a history that is being erased.
    */
   ratings(recipient: Recipient, limit: number): Rating[] {
     return this.#db
       .sql<RatingRow>(
         `SELECT shown_at AS at, action_class AS actionClass, outcome, digest IS NOT NULL AS fromDigest
          FROM nudges
-         WHERE recipient = :recipient AND ${IS_SETTLED}
+         WHERE recipient = :recipient AND ${IS_SETTLED} AND kind <> 'reminder'
            AND NOT (outcome = 'ignored' AND (response_kind IS NOT NULL OR snoozed))
            AND NOT EXISTS (SELECT 1 FROM erasures WHERE person = :recipient)
          ORDER BY shown_at DESC, seq DESC LIMIT :limit`,

@@ -4,7 +4,7 @@ import { Refusal } from "../base/refusal.ts";
 import type { Config } from "../config/schema.ts";
 import type { Outbox } from "../matrix/outbox.ts";
 import type { Rooms } from "../matrix/rooms.ts";
-import { columnsOf, destinationOf, placeOf } from "./draft.ts";
+import { columnsOf, destinationOf, ownerOf, placeOf } from "./draft.ts";
 import { editOf, markdownOf, refOf } from "./message.ts";
 import { type Draft, dropped, type Nudge, originalId, SNOOZE, type Waiting } from "./nudge.ts";
 import type { Routable, Router } from "./router.ts";
@@ -120,12 +120,15 @@ export class Nudges {
   }
 
   #fieldsOf(draft: Draft): Fields {
+    const { rooms, clock } = this.parts;
+    // Others may have come into a DM by then.
+    const to = draft.sendAt ? ownerOf(rooms, draft.to) : draft.to;
     return {
       ...columnsOf(draft),
-      ...destinationOf(this.parts.rooms, draft.to, draft.for),
+      ...destinationOf(rooms, to, draft.for),
       kind: draft.kind,
       text: draft.text,
-      created_at: this.parts.clock(),
+      created_at: clock(),
       send_at: draft.sendAt ?? null,
       expires_at: draft.expiresAt ?? null,
     };

@@ -54,9 +54,13 @@ export class Release {
     }
   }
 
-  /** What a rule that has ended made wait is judged again. */
-  freeFrom(ruleId: string): void {
-    this.parts.store.hurryDeferredBy(ruleId, this.parts.clock());
+  /** After a person's or a room's rule for a class began or ended, what waits is judged again. */
+  rejudge(owner: Recipient, actionClass: string): void {
+    const { store, clock } = this.parts;
+    const now = clock();
+    for (const nudge of store.heldPast(now, owner).filter((each) => each.action_class === actionClass)) {
+      store.update(nudge, { state: "deferred", due_at: now });
+    }
   }
 
   /** Puts off a digest that is so late that quiet hours have begun. One that was due inside them was asked for. */

@@ -107,13 +107,6 @@ export class NudgeStore {
       .all(time, owner ?? null);
   }
 
-  /** Makes due what a rule has deferred. */
-  hurryDeferredBy(ruleId: string, now: number): void {
-    this.#db
-      .sql("UPDATE nudges SET due_at = :now WHERE due_at > :now AND state = 'deferred' AND rule_id = :ruleId")
-      .run({ ruleId, now });
-  }
-
   /** Makes a recipient's digest due, and says how many nudges are in it. */
   hurryDigest(recipient: Recipient, now: number): number {
     return this.#db

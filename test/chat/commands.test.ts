@@ -93,6 +93,27 @@ it("greets a new room in three lines", () => {
   expect(world.deliver()[0].markdown.split("\n")).toHaveLength(3);
 });
 
+describe("a message whose key never came", () => {
+  const write = (room, more) => {
+    world.emit({ kind: "locked", id: "$locked", room, sender: ANA, ...more });
+    return world.deliver();
+  };
+  const ADVICE = [{ replyTo: "$locked", markdown: expect.stringContaining("/discardsession") }];
+
+  it("gets advice in a DM, once a day", () => {
+    expect(write(world.dm(ANA))).toMatchObject(ADVICE);
+    expect(write(world.dm(ANA))).toEqual([]);
+    world.pass(DAY);
+    expect(write(world.dm(ANA))).toMatchObject(ADVICE);
+  });
+
+  it("gets it in a shared room only if it answers the bot", async () => {
+    const { event_id } = await world.nudge({ to: room });
+    expect([...write(room), ...write(room, { replyTo: world.say(room, BEN, "Hi").id })]).toEqual([]);
+    expect(write(room, { thread: event_id })).toMatchObject(ADVICE);
+  });
+});
+
 describe("!stats", () => {
   it("says how to begin when there is nothing", () => {
     expect(inDm("!stats")).toMatch(/No nudges here yet.*👍/);
@@ -103,6 +124,12 @@ describe("!stats", () => {
     await world.nudge({ action_class: "<b>_x_" });
     expect(inDm("!stats")).toContain("- **\\<b\\>\\_x\\_**: 1 pending\n- **weather**: 67% · 1 👍");
     expect(inDm("!stats WEATHER")).toMatch(/67% chance.*accepted: 1/s);
+  });
+
+  it("takes a class in quotes, as rules do, and so does !why", async () => {
+    world.react(await world.nudge({ action_class: "GitLab CI" }), ANA, "👍");
+    expect(inDm('!stats "GitLab CI"')).toContain("accepted: 1");
+    expect(inDm("!why “GitLab CI”")).toContain("gitlab ci got 1 👍");
   });
 
   it("keeps a person's figures out of a public room, although they are alone in it", async () => {

@@ -46,7 +46,7 @@ export class Stage {
   readonly directives = new Directives({
     ...this,
     config,
-    release: { freeFrom: () => {} },
+    release: { rejudge: () => {} },
     rooms: new Rooms({ db: this.db, botId: config.matrix.user_id }),
   });
 

@@ -8,6 +8,7 @@ const describe = (parsed) => describeRule({ kind: "nudge", ...parsed });
 test.each([
   ["mute weather nudges.", "mute weather"],
   ['mute "daily brief" including urgent', "mute daily brief, even when urgent"],
+  ['mute "all"', "mute all"],
   ["put news in my digest", "digest news"],
   ["always backups", "always send backups"],
   ["hold weather until 9", "send weather only from 09:00 to midnight"],
@@ -46,6 +47,14 @@ test.each([
   "always run the tests",
 ])("“%s” is not guessed at", (words) => {
   expect(parseNudgeRule(words)).toBeUndefined();
+});
+
+test.each([
+  ["mute all", "covers one class"],
+  ["digest *", "covers one class"],
+  ["send news only after 6", "6am or 6pm"],
+])("“%s” is refused with its cause", (words, cause) => {
+  expect(() => parseNudgeRule(words)).toThrow(cause);
 });
 
 test("the bot's own wording of a rule reads back as that rule", () => {

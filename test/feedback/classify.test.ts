@@ -15,6 +15,7 @@ describe("a reaction", () => {
     ["🤷", "irrelevant"],
     ["🤷‍♀️", "irrelevant"],
     ["🤷🏽‍♂️", "irrelevant"],
+    [":thumbsup:", "accepted"],
     ["👍👍", undefined],
     ["👍 nice", undefined],
     ["❤️", undefined],
@@ -26,7 +27,7 @@ describe("a reaction", () => {
 describe("a whole text", () => {
   it.each([
     ["accepted", ["+", "+1", " + ", "＋", "＋１", "\\+", "+!", "👍", "👍🏽 ", "+\u00a0"]],
-    ["dismissed", ["-", "−", "–", "—", "－", "-1", "−1.", "\\-", "👎"]],
+    ["dismissed", ["-", "−", "–", "—", "－", "-1", "−1.", "\\-", "👎", ":-1:"]],
     ["irrelevant", ["Irrelevant", "NOT  relevant.", "Неактуально!", "не\u00a0актуально", "🤷‍♂️"]],
     [
       undefined,

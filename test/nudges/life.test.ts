@@ -142,9 +142,10 @@ describe("a digest", () => {
     const outcomes = () => items.map((item) => world.outcome(item));
     const [digest] = world.pass(9 * HOUR);
     world.react(digest, ANA, "👍");
-    for (const text of ["+", "9 +"]) {
+    for (const text of ["+", "9 +", "1,2 +", "1-2 -", "All 👎", "+ 1"]) {
       expect(world.ask(digest.room, ANA, text, { replyTo: digest.id })).toMatch(/^Which item/);
     }
+    expect(world.ask(digest.room, ANA, "Thanks - all read", { replyTo: digest.id })).toBeUndefined();
     world.pass(2 * DAY);
     expect(outcomes()).toEqual(["not_sent", "not_sent"]);
     const reply = world.reply(digest, ANA, "2 +");

@@ -51,6 +51,17 @@ describe("when settings change", () => {
     expect(world.pass(0)).toMatchObject([{ markdown: "Rain at five" }]);
   });
 
+  it("what waits for the digest follows its class's newest rule", async () => {
+    const muted = await world.post({ action_class: "news" });
+    inDm("!directives add mute news");
+    world.pass(0);
+    expect(await world.read(muted)).toMatchObject({ decision: "suppress", outcome: "not_sent" });
+    inDm("!directives add digest news");
+    await world.post({ action_class: "news" });
+    inDm("!directives add always send news");
+    expect(world.pass(0)).toMatchObject([{ markdown: "Rain at five" }]);
+  });
+
   it("a nudge that would expire before the later digest is not lost", async () => {
     await world.post({ action_class: "news", expires_at: inHours(10) });
     inDm("!timezone New York");
@@ -110,7 +121,14 @@ describe("when a room of one gains a member", () => {
     expect([...world.pass(HOUR), ...world.pass(8 * HOUR)].map(({ to }) => to)).toEqual([ANA, ANA]);
   });
 
-  it("what a sender scheduled for the room is everyone's to rate", async () => {
+  it("what a sender scheduled for a DM follows the person", async () => {
+    await world.post({ to: room, send_at: inHours(1) });
+    world.join(room, CAI);
+    expect(world.pass(HOUR)).toMatchObject([{ to: ANA }]);
+  });
+
+  it("what a sender scheduled for any other room is everyone's to rate", async () => {
+    room = world.room(ANA);
     const nudge = await world.post({ to: room, send_at: inHours(1) });
     world.join(room, CAI);
     const [sent] = world.pass(HOUR);

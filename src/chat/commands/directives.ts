@@ -1,4 +1,3 @@
-import { foldClass } from "../../base/action-class.ts";
 import type { Clock } from "../../base/clock.ts";
 import { isRoomId } from "../../base/ids.ts";
 import { parseOrRefuse } from "../../base/parse.ts";
@@ -14,6 +13,7 @@ import type { Stats } from "../../feedback/stats.ts";
 import type { Preferences } from "../../gate/preferences.ts";
 import type { Outbox } from "../../matrix/outbox.ts";
 import type { Answer, Command, Invocation } from "../command.ts";
+import { classNamed } from "../parse.ts";
 import { renderDetails, renderList, type Section } from "./directives-view.ts";
 
 interface Dependencies {
@@ -110,7 +110,7 @@ function find({ store, decisions }: Directives, { words, sender, room }: Invocat
   }
   const byId = store.byId(name.replace(/[`<>.]/g, ""));
   if (byId && (isOfRoom(byId.rule, room) || decisions.mayDecide(sender, byId.rule))) return byId;
-  const actionClass = foldClass(name.replace(/^room |"/g, ""));
+  const actionClass = classNamed(name.replace(/^room /, ""));
   const byClass = store.ofClass(name.startsWith("room ") ? room : sender, actionClass).find(isOpen);
   if (byClass) return byClass;
   throw new Refusal(

@@ -29,7 +29,10 @@ export function snoozeCommand({ clock, store, nudges, preferences }: Parts): Com
     run({ sender, room, replyTo, words, at }) {
       const nudge = replyTo && store.byEvent(replyTo);
       if (!nudge || nudge.room_id !== room) {
-        throw new Refusal("not_found", "Send !snooze 2h in reply to the nudge that you want back.");
+        throw new Refusal(
+          "not_found",
+          "Send !snooze 2h in reply to the nudge that you want back. For an item of a digest, use !remind.",
+        );
       }
       const zone = preferences.zone(sender, room);
       const phrase = words.join(" ").replace(/^(for|until) /, "") || "1h";

@@ -1,4 +1,3 @@
-import { foldClass } from "../../base/action-class.ts";
 import { VERDICT_EMOJI, VERDICTS } from "../../base/outcome.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { count, escapeMarkdown, percent } from "../../base/text.ts";
@@ -6,6 +5,7 @@ import { drawChart } from "../../feedback/chart/draw.ts";
 import { type ClassStats, type Filter, type Stats, settledIn, WINDOW } from "../../feedback/stats.ts";
 import type { Preferences } from "../../gate/preferences.ts";
 import type { Answer, Command, Invocation } from "../command.ts";
+import { classNamed } from "../parse.ts";
 
 const CLASSES_LISTED = 40;
 /** More rows than this are too small to read on a phone. */
@@ -35,7 +35,7 @@ export function statsCommand({ stats, preferences }: { stats: Stats; preferences
         words.includes(keyword) && words.splice(words.indexOf(keyword), 1).length > 0;
       const chart = take("chart");
       const view = viewOf(call, take("all"), take("me"));
-      const actionClass = foldClass(words.join(" ")) || undefined;
+      const actionClass = classNamed(words.join(" ")) || undefined;
       const rows = stats
         .byClass({ ...view.filter, actionClass })
         .sort((a, b) => b.total_all_time - a.total_all_time);

@@ -1,4 +1,3 @@
-import { foldClass } from "../../base/action-class.ts";
 import type { Clock } from "../../base/clock.ts";
 import { isUserId } from "../../base/ids.ts";
 import { Refusal } from "../../base/refusal.ts";
@@ -9,6 +8,7 @@ import type { Digests } from "../../nudges/digests.ts";
 import type { Nudge } from "../../nudges/nudge.ts";
 import type { NudgeStore } from "../../nudges/store.ts";
 import type { Answer, Command, Invocation } from "../command.ts";
+import { classNamed } from "../parse.ts";
 
 interface Parts {
   clock: Clock;
@@ -30,7 +30,7 @@ export function whyCommand(parts: Parts): Command {
     run(call) {
       const items = call.replyTo ? parts.digests.itemsOf(call.replyTo) : [];
       if (items.length > 0 && /^\d*$/.test(call.args)) return aboutNudge(call, itemOf(items, call.args));
-      if (call.args) return aboutClass(parts, call, foldClass(call.args));
+      if (call.args) return aboutClass(parts, call, classNamed(call.args));
       const nudge = call.replyTo
         ? parts.store.byEvent(call.replyTo)
         : parts.store.latestFor(call.direct ? call.sender : call.room);
