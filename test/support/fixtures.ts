@@ -5,6 +5,12 @@ import { Person } from "./person.ts";
 import { FaultProxy } from "./proxy.ts";
 import { roomWith } from "./steps.ts";
 
+/** Where it is past six in the morning now: hours away from the digest, and from the gate's next part of the day. */
+export function morningZone(): string {
+  const hoursBehind = ((new Date().getUTCHours() + 6) % 24) - 12;
+  return `Etc/GMT${hoursBehind < 0 ? "" : "+"}${hoursBehind}`;
+}
+
 /** Closes it when the test ends. */
 export function forThisTest<Part extends { close(): Promise<void> }>(part: Part): Part {
   onTestFinished(() => part.close());

@@ -133,12 +133,12 @@ test("what Synapse drops from an appservice's queue when it restarts still count
 
 test("an event that Synapse keeps back as its backlog ends still counts", async () => {
   const port = await freePort();
-  let refused = false;
+  // A ping makes Synapse try again at once, so one refusal would not be sure to make the event late.
+  const isTooFresh = ({ content, unsigned }) => content.body === "Held up" && unsigned.age < 1500;
   // The race inside Synapse cannot be brought about at will, so a relay causes the backlog and keeps a reply back.
   const relay = createServer(async (request, response) => {
     const [{ method, url, headers }, body] = [request, await text(request)];
-    if (body.includes("Refused once") && !refused) {
-      refused = true;
+    if (JSON.parse(body).events?.some(isTooFresh)) {
       response.statusCode = 503;
     } else if (!body.includes("Not relevant")) {
       const forwarded = { method, body, headers: { authorization: headers.authorization } };
@@ -158,8 +158,8 @@ test("an event that Synapse keeps back as its backlog ends still counts", async 
   const room = await roomWith(bot, ben);
   const nudge = await deliver(bot, room, "Stretch");
 
-  await ben.reply(room, nudge.event_id, "Refused once");
-  await expect.poll(async () => (await bot.read(nudge.id)).reply_text).toBe("Refused once");
+  await ben.reply(room, nudge.event_id, "Held up");
+  await expect.poll(async () => (await bot.read(nudge.id)).reply_text).toBe("Held up");
   await ben.reply(room, nudge.event_id, "Not relevant");
 
   await expectOutcome(bot, nudge, "irrelevant");

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Bot } from "../support/bot.ts";
+import { morningZone } from "../support/fixtures.ts";
 import { sharedHomeserver } from "../support/homeserver.ts";
 import { Person } from "../support/person.ts";
 import { expectOutcome, roomWith } from "../support/steps.ts";
@@ -12,7 +13,7 @@ let dm;
 beforeAll(async () => {
   const server = sharedHomeserver();
   [ana, ben] = await Promise.all([Person.register(server, "ana"), Person.register(server, "ben")]);
-  bot = await Bot.start(server, { admins: [ana.id, ben.id] });
+  bot = await Bot.start(server, { admins: [ana.id, ben.id], config: { timezone: morningZone() } });
   dm = await roomWith(bot, ana, { is_direct: true });
 });
 

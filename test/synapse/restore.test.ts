@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { createAppservice } from "../support/appservice.ts";
 import { EncryptedPerson } from "../support/encrypted-person.ts";
-import { forThisTest, startBot, startProxy } from "../support/fixtures.ts";
+import { forThisTest, morningZone, startBot, startProxy } from "../support/fixtures.ts";
 import { Synapse } from "../support/homeserver.ts";
 import { Person } from "../support/person.ts";
 import { deliver, expectBothWays, expectOutcome, keysOf, roomWith } from "../support/steps.ts";
@@ -42,7 +42,7 @@ test.for([
   { timeout: 400_000 },
   async ({ options }) => {
     const ana = forThisTest(await EncryptedPerson.register(server, "ana"));
-    const bot = await startBot(server, { admins: [ana.id], ...options });
+    const bot = await startBot(server, { admins: [ana.id], config: { timezone: morningZone() }, ...options });
     const room = await roomWith(bot, ana, { encrypted: true });
     await expectBothWays(bot, ana, room);
     const { identity } = await keysOf(bot.id, ana);
