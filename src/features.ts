@@ -33,7 +33,7 @@ import { Routines } from "./skills/routines.ts";
 import { Skills } from "./skills/skills.ts";
 import { Recovery } from "./transfer/backup/recovery.ts";
 
-export interface Basics {
+interface Basics {
   db: Db;
   clock: Clock;
   config: Config;

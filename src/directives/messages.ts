@@ -49,19 +49,15 @@ export class ProposalMessages {
       `INSERT INTO proposal_messages (ref, directive, recipient, due_at) VALUES (?, ?, ?, ?)
        ON CONFLICT (directive, recipient) DO UPDATE SET due_at = excluded.due_at WHERE queued_at IS NULL`,
     );
-    for (const to of this.#audience(directive))
-      insert.run(`${REF}${directive.id}:${to}`, directive.id, to, clock());
+    const { id } = directive;
+    for (const to of this.#audience(directive)) insert.run(`${REF}${id}:${to}`, id, to, clock());
   }
 
   /** Takes back the messages that have not left yet. */
   recall(id: string): void {
     const { db, outbox } = this.#deps;
-    for (const ref of db
-      .sql<string>("SELECT ref FROM proposal_messages WHERE directive = ?")
-      .pluck()
-      .all(id)) {
-      if (outbox.cancel(ref)) this.#reschedule(ref, null);
-    }
+    const refs = db.sql<string>("SELECT ref FROM proposal_messages WHERE directive = ?").pluck().all(id);
+    for (const ref of refs) if (outbox.cancel(ref)) this.#reschedule(ref, null);
   }
 
   runDue(): void {

@@ -15,7 +15,7 @@ export interface Signal {
   text: string | null;
 }
 
-export interface Settlement {
+interface Settlement {
   verdict: Verdict | undefined;
   /** The signal that decided, or else the newest reply. */
   response: Signal | undefined;

@@ -29,7 +29,7 @@ export interface AlertGroup {
   remark?: string;
 }
 
-export interface AlertReport extends AlertGroup {
+interface AlertReport extends AlertGroup {
   source: string;
   to: Recipient;
   /** In place of the alerts' own. */

@@ -17,7 +17,7 @@ export type Routable = Destination &
   Partial<Pick<Waiting, "state">>;
 
 /** The columns that put a nudge on its way. */
-export type Route = Pick<Nudge, "state" | "decision" | "reason" | "outcome"> & Partial<Nudge>;
+type Route = Pick<Nudge, "state" | "decision" | "reason" | "outcome"> & Partial<Nudge>;
 
 /** Asks the gate about a nudge, and turns the answer into the nudge's next state. */
 export class Router {

@@ -10,7 +10,7 @@ export type NewNudge = Pick<
   Partial<Omit<Nudge, "seq">>;
 
 /** Enough of a nudge to tell who must hear of a change to it. */
-export type NudgeRef = Pick<Nudge, "seq" | "id" | "recipient">;
+type NudgeRef = Pick<Nudge, "seq" | "id" | "recipient">;
 
 /** Spelled as in the index `settled_by_source`, which SQLite uses only for a query with its condition. */
 export const IS_SETTLED = "shown_at IS NOT NULL AND outcome NOT IN ('pending', 'not_sent')";

@@ -15,8 +15,13 @@ const PARSED_LENGTH = 2000;
 
 const markdownIt = new MarkdownIt();
 
-export function heldCommand(parts: { clock: Clock; store: NudgeStore; preferences: Preferences }): Command {
-  const { clock, store, preferences } = parts;
+interface Parts {
+  clock: Clock;
+  store: NudgeStore;
+  preferences: Preferences;
+}
+
+export function heldCommand({ clock, store, preferences }: Parts): Command {
   return {
     name: "held",
     summary: "nudges that are waiting",

@@ -74,7 +74,7 @@ export const nudgesTables = `
   CREATE INDEX nudges_waiting ON nudges (recipient, due_at) WHERE due_at IS NOT NULL;
   CREATE INDEX nudges_to_review ON nudges (review_at) WHERE review_at IS NOT NULL;
   CREATE INDEX nudges_unseen ON nudges (room_id) WHERE state = 'unseen';
-  CREATE INDEX nudges_of_recipient ON nudges (recipient, shown_at);
+  CREATE INDEX nudges_of_recipient ON nudges (recipient, shown_at, seq, kind);
   CREATE INDEX shown_by_recipient ON nudges (recipient, action_class, shown_at) WHERE shown_at IS NOT NULL;
   CREATE INDEX shown_by_room ON nudges (room_id, action_class, shown_at) WHERE shown_at IS NOT NULL;
   CREATE INDEX shown_by_skill ON nudges (skill, shown_at) WHERE shown_at IS NOT NULL AND skill IS NOT NULL;
