@@ -57,6 +57,7 @@ export const sendCommand = subcommand("send", "send a nudge through the running 
     print(shared, wait ? await answerTo(sent, wait, bot) : sent, (nudge) =>
       lines(
         `${nudge.decision}: ${nudge.reason}`,
+        nudge.due_at && `due: ${nudge.due_at}`,
         nudge.id && `id: ${nudge.id}`,
         wait && `outcome: ${nudge.outcome}`,
         nudge.reply_text && `reply: ${JSON.stringify(nudge.reply_text)}`,

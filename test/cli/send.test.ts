@@ -1,15 +1,24 @@
-import { expect, onTestFinished, test, vi } from "vitest";
+import { beforeEach, expect, test, vi } from "vitest";
 import { secretOf, World } from "../support/world.ts";
 import { nudgeloop } from "./terminal.ts";
 
-test("when only the waiting fails, the error says that the nudge is on its way", async () => {
-  const world = new World();
+let world: World;
+beforeEach(async () => {
+  world = new World();
   vi.stubEnv("NUDGELOOP_URL", await world.doors.server.listen({ host: "127.0.0.1", port: 0 }));
   vi.stubEnv("NUDGELOOP_TOKEN", secretOf("home"));
-  onTestFinished(async () => {
+  return async () => {
     vi.unstubAllEnvs();
     await world.doors.server.close();
-  });
+  };
+});
+
+test("a nudge that waits shows when it is due", async () => {
+  const { stdout } = await nudgeloop(["send", "--send-at", "2027-01-31T09:30:00Z", "Rent"]);
+  expect(stdout).toContain("\ndue: 2027-01-31T09:30:00.000Z\n");
+});
+
+test("when only the waiting fails, the error says that the nudge is on its way", async () => {
   await expect(nudgeloop(["send", "--wait", "600", "Deploy?"])).rejects.toThrow(
     /^The bot has nudge \w+, so do not send it again\. .*wait: .*300/,
   );
