@@ -30,7 +30,7 @@ interface Dependencies {
   release: Pick<Release, "rejudge">;
   outbox: Pick<Outbox, "enqueue" | "cancel">;
   preferences: Pick<Preferences, "zone" | "quietUntil">;
-  gate: Pick<Gate, "holds">;
+  gate: Pick<Gate, "holds" | "holdOf" | "onHold">;
   history: Pick<History, "ratings" | "recipients" | "onChange">;
 }
 
@@ -62,6 +62,7 @@ export class Directives {
       sequences: this.sequences,
     });
     deps.history.onChange((recipient) => this.#recipients.add(recipient));
+    deps.gate.onHold((recipient) => this.#recipients.add(recipient));
   }
 
   handle(event: MatrixEvent): void {

@@ -33,7 +33,10 @@ export class FeedbackMiner {
   }
 
   /** The one rule, if any, that a class's ratings call for. */
-  find(actionClass: string, circumstances: Pick<Case, "isHeldAt" | "asked">): Finding | undefined {
+  find(
+    actionClass: string,
+    circumstances: Pick<Case, "isHeldAt" | "wasHeld" | "asked">,
+  ): Finding | undefined {
     const history = this.#classes.get(actionClass) ?? [];
     const findings = findingsFor({
       actionClass,

@@ -17,7 +17,7 @@ interface Dependencies {
   store: DirectiveStore;
   proposals: Proposals;
   preferences: Pick<Preferences, "zone">;
-  gate: Pick<Gate, "holds">;
+  gate: Pick<Gate, "holds" | "holdOf">;
   history: Pick<History, "ratings">;
 }
 
@@ -41,7 +41,8 @@ export class FeedbackProposer {
       if (open?.status === "accepted") continue;
       const isHeldAt = (at: number): boolean =>
         gate.holds(recipient, actionClass, at + Math.floor((clock() - at) / WEEK) * WEEK);
-      const finding = miner.find(actionClass, { isHeldAt, asked });
+      const wasHeld = gate.holdOf(recipient, actionClass) !== undefined;
+      const finding = miner.find(actionClass, { isHeldAt, wasHeld, asked });
       if (open) {
         // Good hours that turn up later show that a rule for the whole class was too broad.
         const outdone = finding?.effect.kind === "window" && open.rule.effect.kind !== "window";

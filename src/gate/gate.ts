@@ -39,6 +39,7 @@ const WOULD: Record<Judgement["decision"], string> = {
 export class Gate {
   readonly #deps: Dependencies;
   readonly #tastes = new LRUCache<Recipient, { zone: string; taste: Taste }>({ maxSize: CACHED_RATINGS });
+  #held: (recipient: Recipient) => void = () => {};
 
   constructor(deps: Dependencies) {
     this.#deps = deps;
@@ -64,10 +65,7 @@ export class Gate {
       quietUntil: (at) => preferences.quietUntil(recipient, room, at),
       nextDigest: () => preferences.nextDigest(recipient, room, now),
       taste: () => this.#taste(recipient, zone),
-      hold: () =>
-        db
-          .sql<Hold>("SELECT since, nudges FROM gate_holds WHERE recipient = ? AND action_class = ?")
-          .get(recipient, actionClass),
+      hold: () => this.holdOf(recipient, actionClass),
     });
   }
 
@@ -81,6 +79,7 @@ export class Gate {
         actionClass,
         now,
       );
+      this.#held(recipient);
     }
     if (judgement.decision !== "send" || kind !== "nudge" || urgency >= URGENT) return;
     db.sql("DELETE FROM gate_holds WHERE recipient = ? AND action_class = ?").run(recipient, actionClass);
@@ -89,6 +88,18 @@ export class Gate {
        ON CONFLICT DO UPDATE SET sent = iif(day - excluded.day ${SAME_BUDGET}, sent + 1, 1),
          day = iif(day - excluded.day ${SAME_BUDGET}, day, excluded.day)`,
     ).run(recipient, localTime(now, preferences.zone(recipient, room)).day);
+  }
+
+  /** Hears whenever the recipient's ratings put a nudge in the digest. */
+  onHold(listener: (recipient: Recipient) => void): void {
+    this.#held = listener;
+  }
+
+  /** What their ratings have put in the digest since the class last went out. */
+  holdOf(recipient: Recipient, actionClass: string): Hold | undefined {
+    return this.#deps.db
+      .sql<Hold>("SELECT since, nudges FROM gate_holds WHERE recipient = ? AND action_class = ?")
+      .get(recipient, actionClass);
   }
 
   /** Call it whenever one of the recipient's ratings changes. */

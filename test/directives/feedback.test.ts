@@ -95,24 +95,20 @@ describe("what ratings lead to", () => {
     expect(proposals(world)[0].markdown).toContain("I already hold such nudges back.");
   });
 
-  test("unasked, it is proposed once the gate's trials rule out bad luck", async () => {
+  test("unasked, one that was never liked is proposed once the gate has held a nudge of it", async () => {
     const world = new World();
-    let objections = 0;
-    while (statuses(world).length === 0 && objections < 10) {
-      const nudge = await world.nudge();
-      if (nudge.event_id) world.react(nudge, ANA, "👎");
-      objections += Number(nudge.decision === "send");
-      world.pass(DAY);
-    }
-    expect(objections).toBe(8);
-    expect(world.sent.at(-1).markdown).toContain("turned down 8 of the last 8");
+    await rate(world, 3, "👎");
+    expect(proposals(world)).toEqual([]);
+    expect((await world.nudge()).decision).toBe("digest");
+    expect(proposals(world)[0].markdown).toContain("turned down 3 of the last 3");
   });
 
-  test("a held class is proposed even if it used to be liked", async () => {
+  test("a held class that used to be liked is proposed only on request", async () => {
     const world = new World();
     await rate(world, 7, "👍");
     await rate(world, 4, "👎");
     expect((await world.nudge()).decision).toBe("digest");
+    expect(proposals(world)).toEqual([]);
     expect(world.ask(world.dm(ANA), ANA, "!directives propose")).toContain("digest weather");
   });
 

@@ -62,8 +62,15 @@ describe("tool sequences", () => {
 });
 
 describe("simulated people", () => {
-  test.each([false, true])("under 5% of coin flippers ever get a proposal (gate on: %s)", (gate) => {
-    const person = { hours: [8, 18], ratings: 40, gate };
+  test.each([
+    { what: "any proposal, with the gate off", gate: false },
+    {
+      what: "one other than a digest, with it on",
+      gate: true,
+      counts: ({ effect }) => effect.kind !== "digest",
+    },
+  ])("under 5% of coin flippers ever get $what", (options) => {
+    const person = { hours: [8, 18], ratings: 40, ...options };
     expect(shareOf(200, (random) => coinFlipperGetsProposal(person, random))).toBeLessThan(0.05);
   });
 

@@ -67,10 +67,10 @@ function nudgeUntil(wanted, { hours, classes, chance, ratings, gate, ratesDigest
 
 export const WAKING_HOURS = Array.from({ length: 15 }, (_, hour) => 7 + hour);
 
-/** Whether someone who answers by coin flip ever gets a proposal. */
-export function coinFlipperGetsProposal(options, random) {
+/** Whether someone who answers by coin flip ever gets a proposal, or one that `counts`. */
+export function coinFlipperGetsProposal({ counts = () => true, ...options }, random) {
   const person = { hours: WAKING_HOURS, classes: ["weather"], ratings: 100, chance: () => 0.5, ...options };
-  return nudgeUntil(() => true, person, random);
+  return nudgeUntil(counts, person, random);
 }
 
 /** Whether someone who likes weather 90% at `good` hours and 10% at `bad` gets a window that tells them apart. */
