@@ -80,22 +80,23 @@ export class AppserviceKeys implements KeyDelivery {
 
   problem(): string | undefined {
     if (this.#syncRefused) return SYNC_REFUSED;
-    return this.#unanswered >= PROBES && this.#inDoubt() ? NOT_PUSHED : undefined;
+    return this.#unanswered >= PROBES && this.isInDoubt() ? NOT_PUSHED : undefined;
   }
 
-  #inDoubt(): boolean {
+  /** No pushed key has ever arrived. */
+  isInDoubt(): boolean {
     const { db, isSender } = this.options;
     return isSender && !this.#stopping.signal.aborted && !readDevice(db)?.keys_pushed;
   }
 
   async #probeAtFirst(): Promise<void> {
-    while (this.#unanswered < PROBES && this.#inDoubt()) await this.#probe(SECOND);
+    while (this.#unanswered < PROBES && this.isInDoubt()) await this.#probe(SECOND);
   }
 
   async #probeUntilAnswered(): Promise<void> {
     await this.confirm();
     if (this.problem()) this.options.log.warn(NOT_PUSHED);
-    while (this.#inDoubt()) await this.#probe(MINUTE);
+    while (this.isInDoubt()) await this.#probe(MINUTE);
   }
 
   /** No API tells whether keys are pushed, so the bot sends itself a to-device message. */

@@ -130,7 +130,7 @@ export class Courier {
     failures: number,
   ): Promise<string | undefined> {
     const { session, clock } = this.deps;
-    if (error instanceof Refusal) return error.message;
+    if (error instanceof Refusal) return error.message.replace(/\.$/, "");
     const age = clock() - queuedAt;
     if (room && hasErrcode(error, "M_FORBIDDEN")) {
       // An upgrade silences the old room, and that can be felt before it is heard of.

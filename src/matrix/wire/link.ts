@@ -108,7 +108,9 @@ export class Link {
   }
 
   describeEncryption(): string {
-    return this.encryption ? (this.encryption.problem() ?? "on, cross-signed") : `off: ${NO_DEVICE}`;
+    if (!this.encryption) return `off: ${NO_DEVICE}`;
+    const working = this.#keys?.isInDoubt() ? "checking that the homeserver sends keys" : "on, cross-signed";
+    return this.encryption.problem() ?? working;
   }
 
   /** Abort the session's requests first. */
