@@ -1,4 +1,5 @@
 import { SECOND } from "../base/clock.ts";
+import type { UserId } from "../base/ids.ts";
 import { Refusal } from "../base/refusal.ts";
 import type { MatrixConfig } from "../config/matrix.ts";
 import { loadRegistration, type Registration } from "../config/registration.ts";
@@ -7,6 +8,7 @@ import { openDatabase } from "../db/open.ts";
 import { checkKeys, type KeyReport } from "./crypto/checkup.ts";
 import { HomeserverError, hasErrcode, isFinal } from "./wire/homeserver-error.ts";
 import { api } from "./wire/http.ts";
+import { userExists } from "./wire/room-calls.ts";
 import { Session } from "./wire/session.ts";
 import { SessionStore } from "./wire/session-store.ts";
 
@@ -17,6 +19,8 @@ export interface AccountReport {
   /** What the homeserver accepted. `session` is the one that an earlier login by password left. */
   accepted: "password" | "session" | "access token" | "registration";
   encryption: KeyReport;
+  /** Those of `people` whom the homeserver does not know. */
+  unknown: UserId[];
 }
 
 interface Options {
@@ -24,16 +28,17 @@ interface Options {
   stored: Db | undefined;
   /** Leaves the password untried while the bot's session lives: homeservers allow only a few logins in a row. */
   trustSession: boolean;
+  people?: UserId[];
 }
 
 /** Tries the credentials, and refuses as the bot would. It never logs in on the bot's own device. */
 export async function checkAccount(
   config: MatrixConfig,
-  { stored, trustSession }: Options,
+  { stored, trustSession, people = [] }: Options,
 ): Promise<AccountReport> {
   const scratch = openDatabase(":memory:");
   try {
-    return await new Checkup(config, stored ?? scratch, scratch).run(trustSession);
+    return await new Checkup(config, stored ?? scratch, scratch, people).run(trustSession);
   } catch (error) {
     if (!(error instanceof HomeserverError)) throw error;
     const next = error.status === 429 ? "It limits logins, so wait a few minutes." : "Check that it runs.";
@@ -56,6 +61,7 @@ class Checkup {
     private readonly config: MatrixConfig,
     private readonly stored: Db,
     private readonly scratch: Db,
+    private readonly people: UserId[],
   ) {
     this.#registration = config.appservice && loadRegistration(config.appservice, config.user_id);
   }
@@ -99,7 +105,7 @@ class Checkup {
       if (session.refusal || !isFinal(error)) throw session.refusal ?? error;
       // The homeserver knows the token. The user is registered at the bot's first start.
       if (!new SessionStore(this.stored).get("user_id")) {
-        return { accepted: "registration", encryption: { state: "pending" } };
+        return { accepted: "registration", encryption: { state: "pending" }, unknown: [] };
       }
       throw new Refusal(
         "forbidden",
@@ -119,6 +125,7 @@ class Checkup {
       makesOwnDevice: accepted !== "access token",
       isSender: this.#registration?.isSender ?? false,
     });
-    return { accepted, encryption };
+    const exist = await Promise.all(this.people.map((user) => userExists(session, user)));
+    return { accepted, encryption, unknown: this.people.filter((_, index) => exist[index] === false) };
   }
 }

@@ -16,6 +16,7 @@ import { isPresent } from "../room-state.ts";
 import { HomeserverError, isFinal } from "./homeserver-error.ts";
 import { api } from "./http.ts";
 import type { Ledger } from "./ledger.ts";
+import { userExists } from "./room-calls.ts";
 import type { Session } from "./session.ts";
 import { waitFor } from "./wait-for.ts";
 
@@ -43,20 +44,15 @@ export class Directory {
   }
 
   async #person(user: UserId): Promise<UserId> {
-    const { rooms, config } = this.deps;
+    const { rooms, config, session } = this.deps;
     if (user === rooms.botId)
       throw new Refusal("invalid", `${user} is the bot itself. Name a person or a room.`);
     if (this.#users.has(user) || config.admins.includes(user) || rooms.hasMet(user)) return user;
-    try {
-      // Synapse calls a whole profile unknown if it is merely empty.
-      await this.#get(api`/profile/${user}/displayname`);
-      this.#users.set(user, true);
-    } catch (error) {
-      // A homeserver that is down, or keeps profiles private, is no reason to lose a message.
-      if (isFinal(error) && error.status !== 403) {
-        throw new Refusal("not_found", `The homeserver knows no user ${user}. Check the spelling.`);
-      }
-    }
+    const exists = await userExists(session, user, PATIENCE);
+    // Doubt is no reason to lose a message.
+    if (exists === false)
+      throw new Refusal("not_found", `The homeserver knows no user ${user}. Check the spelling.`);
+    if (exists) this.#users.set(user, true);
     return user;
   }
 

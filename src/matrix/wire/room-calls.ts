@@ -3,7 +3,7 @@ import { HOUR } from "../../base/clock.ts";
 import { type RoomId, roomId, type UserId } from "../../base/ids.ts";
 import { isRecord } from "../../base/record.ts";
 import type { Content, StateEvent } from "../room-state.ts";
-import { HomeserverError, hasErrcode, unlessFinal } from "./homeserver-error.ts";
+import { HomeserverError, hasErrcode, isFinal, unlessFinal } from "./homeserver-error.ts";
 import { api } from "./http.ts";
 import type { Session } from "./session.ts";
 import { stateEvents, wireEvents } from "./wire-event.ts";
@@ -21,6 +21,19 @@ export async function failsAlone(session: Session, error: unknown): Promise<bool
   return session.call({ method: "GET", path: api`/account/whoami` }).then(
     () => true,
     () => false,
+  );
+}
+
+/** Undefined if the homeserver is down, or keeps profiles private. */
+export async function userExists(
+  session: Session,
+  user: UserId,
+  timeout?: number,
+): Promise<boolean | undefined> {
+  // Synapse calls a whole profile unknown if it is merely empty.
+  return session.call({ method: "GET", path: api`/profile/${user}/displayname`, timeout }).then(
+    () => true,
+    (error) => (isFinal(error) && error.status !== 403 ? false : undefined),
   );
 }
 
