@@ -10,8 +10,6 @@ import { eventFrom, transactionPath } from "../support/transactions.ts";
 import { residentMegabytes, restart } from "./start.ts";
 
 const TRANSACTION = 100;
-/** So that the person's keys do not rotate, and only the number of messages grows. */
-const LONG_SESSIONS = { rotation_period_msgs: 10_000 };
 
 /** The rooms and their keys go through Synapse. The messages are pushed past it, as it would take an hour. */
 export async function memory(stage: Stage): Promise<void> {
@@ -21,11 +19,7 @@ export async function memory(stage: Stage): Promise<void> {
   const bot = await stage.bot({ appservice, admins: [ana.id] });
   const database = databaseOf(bot);
   const seal = (room: Seat["room"], content: object): Promise<object> =>
-    ana.encryption.encrypt(
-      { id: room, members: [ana.id, bot.id], settings: LONG_SESSIONS },
-      "m.room.message",
-      content,
-    );
+    ana.encryption.encrypt({ id: room, members: [ana.id, bot.id], settings: {} }, "m.room.message", content);
 
   const seats: Seat[] = [];
   while (seats.length < stage.size(500)) {
