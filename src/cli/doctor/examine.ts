@@ -1,5 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { isUserId, type UserId } from "../../base/ids.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { count } from "../../base/text.ts";
 import { loadConfig } from "../../config/load.ts";
@@ -70,20 +71,32 @@ function withoutAccount(database: Finding): Findings {
   return { database, login: skipped("database"), encryption: skipped("database") };
 }
 
-async function checkLogin({ matrix }: Config, db: Db | undefined): Promise<Findings> {
+async function checkLogin(config: Config, db: Db | undefined): Promise<Findings> {
+  const { matrix } = config;
   const failed = (message: string): Findings => ({ login: problem(message), encryption: skipped("login") });
   const homeserver = await orRefusal(() => confirmHomeserver(matrix.homeserver));
   if (homeserver instanceof Refusal) {
     return failed(`${homeserver.message} Check matrix.homeserver, and that the homeserver runs.`);
   }
-  const account = await orRefusal(() => checkAccount(matrix, { stored: db, trustSession: true }));
+  const people = peopleIn(config);
+  const account = await orRefusal(() => checkAccount(matrix, { stored: db, trustSession: true, people }));
   if (account instanceof Refusal) return failed(account.message);
   const { state, problem: trouble } = account.encryption;
   const working = state === "pending" ? "The next start sets it up." : "The bot's device is cross-signed.";
   return {
     login: ok(`${homeserver} accepts the ${account.accepted} of ${matrix.user_id}.`),
     encryption: trouble ? problem(trouble) : ok(working),
+    ...(account.unknown.length > 0 && {
+      people: note(`The homeserver knows no ${account.unknown.join(", ")}. Check admins and http.tokens.`),
+    }),
   };
+}
+
+function peopleIn({ admins, http }: Config): UserId[] {
+  const recipients = http.tokens.flatMap(({ default_to = [], topics }) =>
+    [default_to, Object.values(topics)].flat(),
+  );
+  return [...new Set([...admins, ...recipients])].filter(isUserId);
 }
 
 async function checkSkills({ skills, data_dir }: Config): Promise<Finding> {
