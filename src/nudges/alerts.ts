@@ -128,15 +128,17 @@ export class Alerts {
       actionClass: report.actionClass ?? (actionClass && !otherClass ? actionClass : MIXED_CLASS),
       urgency: alerts.some(({ urgent, resolved }) => urgent && !resolved) ? 1 : undefined,
     });
-    const remember = this.parts.db.sql(
-      `INSERT INTO alerts VALUES (:source, :to, :fingerprint, :beganAt, :name, :line, :id, :id, :now, :resolvedAt, :now)
-       ON CONFLICT DO UPDATE SET first_nudge = iif(resolved_at IS NULL, first_nudge, :id), last_nudge = :id,
-         line = :line, notified_at = :now, resolved_at = :resolvedAt, seen_at = :now`,
+    // One statement: inside a savepoint, each further one costs more than the last.
+    const rows = JSON.stringify(
+      alerts.map((each) => [each.fingerprint, each.beganAt, each.name, each.line, each.resolved]),
     );
-    for (const { fingerprint, beganAt, name, line, resolved } of alerts) {
-      const resolvedAt = resolved ? now : null;
-      remember.run({ source, to, fingerprint, beganAt, name, line, id, now, resolvedAt });
-    }
+    this.parts.db
+      .sql(`INSERT INTO alerts
+         SELECT :source, :to, value ->> 0, value ->> 1, value ->> 2, value ->> 3, :id, :id, :now, iif(value ->> 4, :now, NULL), :now
+         FROM json_each(:rows) WHERE true
+         ON CONFLICT DO UPDATE SET first_nudge = iif(resolved_at IS NULL, first_nudge, :id), last_nudge = :id,
+           line = excluded.line, notified_at = :now, resolved_at = excluded.resolved_at, seen_at = :now`)
+      .run({ source, to, id, now, rows });
   }
 
   #update(id: string, remark: string | undefined): void {
