@@ -1,4 +1,4 @@
-import { chmodSync, closeSync, existsSync, mkdirSync, openSync } from "node:fs";
+import { chmodSync, closeSync, existsSync, mkdirSync, openSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { Refusal } from "../base/refusal.ts";
@@ -76,13 +76,15 @@ export function openDataFolder(folder: string): DataFolder {
 }
 
 /**
- * Also makes the bot's files private. A folder that exists keeps its mode, as it may hold other things.
+ * Also makes the bot's files private. A folder that holds other things, or is someone else's, keeps its mode.
  * The system releases SQLite's file lock when a process dies, so `kill -9` leaves no stale lock.
  */
 export function lockDataFolder(folder: string): { close(): void } {
   const path = join(folder, DATABASE_FILE);
   requireAccess(path);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (readdirSync(folder).length === 0 && statSync(folder).uid === process.getuid?.())
+    chmodSync(folder, 0o700);
   const lock = connect(path + LOCK_SUFFIX, { timeout: 0 });
   try {
     lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");

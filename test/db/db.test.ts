@@ -31,6 +31,12 @@ it("leaves the mode of a folder that exists, and makes a database that was copie
   data.close();
 });
 
+it("makes an empty folder private", () => {
+  chmodSync(folder, 0o755);
+  openDataFolder(folder).close();
+  expect(modeOf(folder)).toBe(0o700);
+});
+
 it("keeps the data folder to one process at a time", () => {
   const data = openDataFolder(folder);
   expect(() => openDataFolder(folder)).toThrow(/Another nudgeloop is using/);
