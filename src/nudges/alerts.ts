@@ -16,8 +16,9 @@ const MIXED_CLASS = "alerts";
 export interface Alert extends AlertLine {
   /** The same each time that this alert fires. */
   fingerprint: string;
-  /** Tells those times apart. Without it, the report is about the newest. */
+  /** Tells those times apart. Without it, the report is about the newest that had begun by `beganBy`. */
   beganAt: number | undefined;
+  beganBy: number | undefined;
   actionClass: string;
   urgent: boolean;
 }
@@ -105,12 +106,13 @@ export class Alerts {
   #distinct({ source, to, alerts }: AlertReport): Iterable<Alert> {
     const newest = this.parts.db
       .sql<number | null>(
-        "SELECT max(began_at) FROM alerts WHERE source = ? AND target = ? AND fingerprint = ?",
+        `SELECT max(began_at) FROM alerts
+         WHERE source = ? AND target = ? AND fingerprint = ? AND began_at <= coalesce(?, began_at)`,
       )
       .pluck();
     const distinct = new Map<string, Alert>();
     for (const alert of alerts) {
-      const beganAt = alert.beganAt ?? newest.get(source, to, alert.fingerprint) ?? 0;
+      const beganAt = alert.beganAt ?? newest.get(source, to, alert.fingerprint, alert.beganBy ?? null) ?? 0;
       distinct.set(`${beganAt} ${alert.fingerprint}`, { ...alert, beganAt });
     }
     return distinct.values();

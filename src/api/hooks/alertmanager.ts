@@ -96,6 +96,7 @@ function alertOf(fields: AlertFields): Alert {
       "base64",
     ),
     beganAt: startOf(fields),
+    beganBy: Date.parse(fields.startsAt) || undefined,
     name,
     actionClass: classFrom(name) ?? "alert",
     line: lineOf(fields),

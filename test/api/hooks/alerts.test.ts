@@ -67,6 +67,21 @@ test("a resolution whose start Grafana overwrote ends the alert's newest firing,
   expect(await report(end)).toEqual([]);
 });
 
+test("a late copy of such a resolution does not end a firing that began after it", async () => {
+  const end = { ...resolved(db1), startsAt: "2027-01-04T08:57:00Z", endsAt: "2027-01-04T08:57:00Z" };
+  await report(db1);
+  await report(end);
+  await report({ ...db1, startsAt: "2027-01-04T08:59:00Z" });
+  expect(await report(end)).toEqual([]);
+});
+
+test("retries of a group that is large enough to be read in slices are one nudge", async () => {
+  const group = Array.from({ length: 2000 }, (_, index) => firing(`db${index}`));
+  const answers = await Promise.all([post(...group), post(...group)]);
+  expect(answers).toMatchObject([{ status: 200 }, { status: 200 }]);
+  expect(world.deliver()).toHaveLength(1);
+});
+
 test("only an urgent alert notifies again, and both of its messages learn of the end", async () => {
   const [first] = await report(db1, critical);
   world.pass(4 * HOUR);
