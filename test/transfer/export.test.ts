@@ -278,3 +278,22 @@ test("any value in any field is imported or refused, and never breaks the bot", 
   );
   expect(world.logged).toEqual([]);
 });
+
+test("a snoozed nudge that came back is one nudge to an import and to a backtest", async () => {
+  const world = new World();
+  const nudge = await world.nudge();
+  world.ask(nudge.room_id, ANA, "!snooze", { replyTo: nudge.event_id });
+  world.react(world.pass(HOUR)[0], ANA, "👍");
+  const [file, to] = [fileOf(exportOf(world)), emptyAt(world.now)];
+  expect(importInto(to, file).remarks).toEqual({});
+  expect(await statsOf(to)).toEqual(await statsOf(world));
+  expect(readRows(file)).toMatchObject([{ outcome: "accepted" }]);
+});
+
+test("a backtest leaves out reminders, as the gate does", async () => {
+  const world = new World();
+  await world.nudge();
+  world.ask(world.dm(ANA), ANA, "!remind in 1 hour tea");
+  world.react(world.pass(HOUR)[0], ANA, "👎");
+  expect(readRows(fileOf(exportOf(world)))).toMatchObject([{ actionClass: "weather" }]);
+});

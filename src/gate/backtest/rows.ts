@@ -30,8 +30,9 @@ const line = z.object({
     .nullish(),
 });
 
-function isSomeonesNudge({ nudgeloop, recipient }: ExportedLine): boolean {
-  return nudgeloop === "nudge" && Boolean(recipient);
+/** The gate neither judges reminders nor learns from them. */
+function isSomeonesNudge({ nudgeloop, recipient, kind }: ExportedLine): boolean {
+  return nudgeloop === "nudge" && Boolean(recipient) && kind !== "reminder";
 }
 
 /** The rows of a history in time order, whatever their order in the file. */

@@ -1,5 +1,5 @@
 import type { Db } from "../../db/db.ts";
-import { dropped, type Nudge, TEXT_LIFETIME } from "../../nudges/nudge.ts";
+import { dropped, type Nudge, SNOOZE, TEXT_LIFETIME } from "../../nudges/nudge.ts";
 import type { NewNudge, NudgeStore } from "../../nudges/store.ts";
 import type { ItemOf } from "../export/format.ts";
 import type { Summary } from "./summary.ts";
@@ -32,7 +32,8 @@ export class NudgeImporter {
       });
       this.#addSignals(nudge, item);
       summary.added.add("nudge");
-      if (nudge.outcome === "pending" && nudge.due_at === null) summary.remark("pending");
+      if (nudge.outcome === "pending" && nudge.due_at === null && nudge.source !== SNOOZE)
+        summary.remark("pending");
     }
     if (isSettled(item) && !(known?.recipient ?? item.recipient)) summary.remark("without_person");
   }
