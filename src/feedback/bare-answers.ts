@@ -40,17 +40,20 @@ export class BareAnswers {
     this.parts.db.sql("DELETE FROM hints WHERE person = ?").run(person);
   }
 
-  /** A nudge that became ignored while the bot was down was still pending when this was written. */
+  /**
+   * A nudge that became ignored while the bot was down was still pending when this was written.
+   * One that was snoozed counts once, as its newest message.
+   */
   #candidates({ room, sender, at, position }: Message): (Subject & { place: number })[] {
     return this.parts.db
       .sql<Subject & { place: number }>(
-        `SELECT ${SUBJECT}, coalesce(position, 0) AS place FROM nudges INDEXED BY shown_by_room
+        `SELECT ${SUBJECT}, max(coalesce(position, 0)) AS place FROM nudges INDEXED BY shown_by_room
          WHERE room_id = :room AND action_class IN (SELECT action_class FROM totals WHERE room_id = :room)
            AND shown_at > :since AND recipient IN (:sender, :room) AND NOT snoozed
            AND (position < :position OR (position IS NULL AND kind = 'logged' AND shown_at < :at))
            AND (outcome = 'pending' OR (outcome = 'ignored' AND settled_at > :at))
            AND (source <> '${SNOOZE}' OR (SELECT outcome FROM nudges AS original WHERE id = nudges.key) = 'pending')
-         ORDER BY place DESC LIMIT 2`,
+         GROUP BY iif(source = '${SNOOZE}', key, id) ORDER BY place DESC LIMIT 2`,
       )
       .all({ room, sender, at, position, since: at - DAY });
   }

@@ -131,7 +131,13 @@ export class Feedback {
     const answered = signals.answeredBy(edit.target, edit.sender);
     const [nudge] = answered;
     if (nudge?.digest) this.#rateItems(store.inDigest(nudge.digest), edit, answered);
-    else if (nudge) this.#record(nudge, edit, classify(edit.text), edit.text);
+    else if (nudge) {
+      // A snoozed nudge may have come back in another room.
+      const copy = store
+        .copiesOf(nudge.id)
+        .find(({ room_id, recipient }) => room_id === edit.room && recipient === edit.sender);
+      this.#record(copy ?? nudge, edit, classify(edit.text), edit.text);
+    }
     return nudge !== undefined;
   }
 

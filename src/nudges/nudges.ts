@@ -5,7 +5,7 @@ import type { Config } from "../config/schema.ts";
 import type { Outbox } from "../matrix/outbox.ts";
 import type { Rooms } from "../matrix/rooms.ts";
 import { columnsOf, destinationOf, ownerOf, placeOf } from "./draft.ts";
-import { editOf, markdownOf, refOf } from "./message.ts";
+import { editOf, markdownOf, meantFor, refOf } from "./message.ts";
 import { type Draft, dropped, type Nudge, originalId, SNOOZE, type Waiting } from "./nudge.ts";
 import type { Routable, Router } from "./router.ts";
 import type { NewNudge, NudgeStore } from "./store.ts";
@@ -74,26 +74,25 @@ export class Nudges {
     }
     const key = originalId(nudge);
     if (own) store.update(nudge, { snoozed: 1 });
-    this.#awaitAnswer(key, until);
     const earlier = store
       .copiesOf(key)
       .find((copy) => copy.state === "scheduled" && copy.recipient === person);
-    if (earlier) {
-      store.update(earlier, { send_at: until, due_at: until });
-      return;
+    if (earlier) store.update(earlier, { send_at: until, due_at: until });
+    else {
+      this.#admit(
+        this.#fieldsOf({
+          source: SNOOZE,
+          key,
+          kind: "reminder",
+          to: own ? placeOf(rooms, { target, addressee, recipient }) : target,
+          for: own ? (addressee ?? undefined) : person,
+          text,
+          actionClass: nudge.action_class,
+          sendAt: until,
+        }),
+      );
     }
-    this.#admit(
-      this.#fieldsOf({
-        source: SNOOZE,
-        key,
-        kind: "reminder",
-        to: own ? placeOf(rooms, { target, addressee, recipient }) : target,
-        for: own ? (addressee ?? undefined) : person,
-        text,
-        actionClass: nudge.action_class,
-        sendAt: until,
-      }),
-    );
+    this.#awaitAnswer(key);
   }
 
   /** Drops an undelivered nudge at its recipient's wish, unless it is already on its way. */
@@ -110,13 +109,14 @@ export class Nudges {
     return nudge;
   }
 
-  /** Silence on a snoozed nudge counts from when it is back. */
-  #awaitAnswer(id: string, back: number): void {
+  /** Silence on a snoozed nudge counts from when it is back for everyone who snoozed it. */
+  #awaitAnswer(id: string): void {
     const { store, config } = this.parts;
     const nudge = store.byId(id);
-    if (nudge?.outcome !== "pending" && nudge?.outcome !== "ignored") return;
-    const review_at = back + config.feedback.ignore_after;
-    store.update(nudge, { state: "open", outcome: "pending", settled_at: null, review_at });
+    const review_at = Math.max(...store.copiesOf(id).map(meantFor)) + config.feedback.ignore_after;
+    if (nudge?.outcome === "pending" || nudge?.outcome === "ignored") {
+      store.update(nudge, { state: "open", outcome: "pending", settled_at: null, review_at });
+    } else if (nudge?.state === "open") store.update(nudge, { review_at });
   }
 
   #fieldsOf(draft: Draft): Fields {

@@ -56,9 +56,12 @@ export class Release {
 
   /** After a person's or a room's rule for a class began or ended, what waits is judged again. */
   rejudge(owner: Recipient, actionClass: string): void {
-    const { store, clock } = this.parts;
+    const { store, preferences, clock } = this.parts;
     const now = clock();
     for (const nudge of store.heldPast(now, owner).filter((each) => each.action_class === actionClass)) {
+      const quietUntil = preferences.quietUntil(nudge.recipient, nudge.room_id ?? undefined, now);
+      // Nothing can come sooner than the digest that ends these quiet hours, and judged then, it would miss it.
+      if (nudge.state === "held" && nudge.due_at === quietUntil) continue;
       store.update(nudge, { state: "deferred", due_at: now });
     }
   }

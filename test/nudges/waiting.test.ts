@@ -51,6 +51,14 @@ describe("when settings change", () => {
     expect(world.pass(0)).toMatchObject([{ markdown: "Rain at five" }]);
   });
 
+  it("removing a rule lets many go as one message, and none before its sender's time", async () => {
+    for (let item = 0; item < 5; item++) await world.post({ action_class: "news" });
+    await world.post({ action_class: "news", send_at: inHours(24) });
+    inDm("!directives remove news");
+    expect(world.pass(0)).toMatchObject([{ markdown: expect.stringContaining("Digest: 5 nudges") }]);
+    expect([world.pass(DAY - MINUTE).length, world.pass(MINUTE).length]).toEqual([0, 1]);
+  });
+
   it("what waits for the digest follows its class's newest rule", async () => {
     const muted = await world.post({ action_class: "news" });
     inDm("!directives add mute news");
@@ -76,6 +84,15 @@ describe("in quiet hours", () => {
     expect(world.pass(14 * HOUR)).toEqual([]);
     inDm("!held send");
     expect(world.pass(MINUTE)).toMatchObject([DIGEST]);
+  });
+
+  it("a new rule does not make a held nudge miss the digest that comes when they end", async () => {
+    inDm("!quiet 17:00-22:00");
+    await world.post({ action_class: "news" });
+    world.pass(10 * HOUR);
+    inDm("!directives remove news");
+    inDm("!directives add digest news");
+    expect([world.pass(0), world.pass(3 * HOUR)]).toMatchObject([[], [DIGEST]]);
   });
 
   it("a rule whose hours are all quiet does not hold a nudge for ever", async () => {
@@ -145,6 +162,15 @@ describe("when a room of one gains a member", () => {
     expect(world.pass(HOUR).map(({ to }) => to)).toEqual([ANA, ANA]);
   });
 
+  it("the answer to a snoozed nudge can be edited in the new DM", async () => {
+    const nudge = await world.nudge();
+    inDm("!snooze", { replyTo: nudge.event_id });
+    world.join(room, CAI);
+    world.features.rooms.setDm(ANA, world.room(ANA));
+    world.edit(world.reply(world.pass(HOUR)[0], ANA, "+"), "-");
+    expect(world.outcome(nudge)).toBe("dismissed");
+  });
+
   it("new text for a personal nudge goes to the person", async () => {
     const { id } = await world.nudge();
     world.join(room, CAI);
@@ -188,6 +214,38 @@ describe("!snooze", () => {
     world.say(third.room, ANA, "+");
     world.say(third.room, ANA, "-");
     expect(world.outcome(nudge)).toBe("accepted");
+  });
+
+  it.each([
+    ["a DM", () => world.dm(ANA)],
+    ["a shared room", () => world.room(ANA, BEN)],
+  ])("in %s leaves one nudge open for a bare +, however often it came back", async (_, place) => {
+    const nudge = await world.nudge({ to: place() });
+    for (let round = 0; round < 2; round++) {
+      world.ask(nudge.room_id, ANA, "!snooze", { replyTo: nudge.event_id });
+      world.pass(HOUR);
+    }
+    world.say(nudge.room_id, ANA, "+");
+    expect(world.outcome(nudge)).toBe("accepted");
+  });
+
+  it("by two people counts silence from the later time", async () => {
+    const nudge = await world.nudge({ to: world.room(ANA, BEN) });
+    world.reply(nudge, ANA, "!snooze 3 days");
+    world.reply(nudge, BEN, "!snooze 1h");
+    world.pass(3 * DAY);
+    expect(world.outcome(nudge)).toBe("pending");
+    world.pass(DAY);
+    expect(world.outcome(nudge)).toBe("ignored");
+  });
+
+  it("that was moved nearer does not keep a rated nudge's text until the first time", async () => {
+    const nudge = await world.nudge();
+    inDm("!snooze 300 days", { replyTo: nudge.event_id });
+    world.react(nudge, ANA, "👍");
+    inDm("!snooze 1h", { replyTo: nudge.event_id });
+    for (let day = 0; day < 32; day++) world.pass(DAY);
+    expect(world.features.store.byId(nudge.id)).toMatchObject({ outcome: "accepted", text: null });
   });
 
   it("brings back the newest text, so that a resolved alert does not fire again", async () => {
