@@ -51,10 +51,12 @@ export function destinationOf(rooms: Rooms, to: Recipient, addressee?: UserId): 
   return { target: room, recipient: addressee ?? rooms.soleMember(room) ?? room, room_id: room };
 }
 
-/** The person whose DM it is, or else the same. */
-export function ownerOf(rooms: Rooms, to: Recipient): Recipient {
-  const person = isRoomId(to) && rooms.soleMember(to);
-  return person && rooms.dmOf(person) === to ? person : to;
+/** What a sender schedules for a room is for whoever is there by then, unless the room is someone's DM. */
+export function laterDestinationOf(rooms: Rooms, to: Recipient, addressee?: UserId): Destination {
+  const destination = destinationOf(rooms, to, addressee);
+  const { target, recipient, room_id } = destination;
+  const isPersonal = addressee || (isUserId(recipient) && room_id === rooms.dmOf(recipient));
+  return isPersonal ? destination : { ...destination, recipient: target };
 }
 
 /** Where a nudge can go by now. One that was a person's as they were alone in its room follows them to their DM. */

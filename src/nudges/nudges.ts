@@ -4,7 +4,7 @@ import { Refusal } from "../base/refusal.ts";
 import type { Config } from "../config/schema.ts";
 import type { Outbox } from "../matrix/outbox.ts";
 import type { Rooms } from "../matrix/rooms.ts";
-import { columnsOf, destinationOf, ownerOf, placeOf } from "./draft.ts";
+import { columnsOf, destinationOf, laterDestinationOf, placeOf } from "./draft.ts";
 import { editOf, markdownOf, meantFor, refOf } from "./message.ts";
 import { type Draft, dropped, type Nudge, originalId, SNOOZE, type Waiting } from "./nudge.ts";
 import type { Routable, Router } from "./router.ts";
@@ -121,14 +121,14 @@ export class Nudges {
 
   #fieldsOf(draft: Draft): Fields {
     const { rooms, clock } = this.parts;
-    // Others may have come into a DM by then.
-    const to = draft.sendAt ? ownerOf(rooms, draft.to) : draft.to;
+    const now = clock();
+    const isForLater = draft.kind !== "reminder" && (draft.sendAt ?? now) > now;
     return {
       ...columnsOf(draft),
-      ...destinationOf(rooms, to, draft.for),
+      ...(isForLater ? laterDestinationOf : destinationOf)(rooms, draft.to, draft.for),
       kind: draft.kind,
       text: draft.text,
-      created_at: clock(),
+      created_at: now,
       send_at: draft.sendAt ?? null,
       expires_at: draft.expiresAt ?? null,
     };

@@ -92,10 +92,10 @@ export class Release {
     return places;
   }
 
-  /** Its room may have gained or lost people. What a sender scheduled is for those who are there now. */
+  /** Its room may have gained or lost people. What was scheduled for a room is for those who are there now. */
   #addressedNow(nudge: Waiting): Waiting {
     const { rooms } = this.parts;
-    return nudge.state === "scheduled" && nudge.kind !== "reminder" && !nudge.addressee
+    return nudge.state === "scheduled" && !isUserId(nudge.recipient)
       ? { ...nudge, recipient: destinationOf(rooms, nudge.target).recipient }
       : { ...nudge, target: placeOf(rooms, nudge) };
   }

@@ -138,10 +138,19 @@ describe("when a room of one gains a member", () => {
     expect([...world.pass(HOUR), ...world.pass(8 * HOUR)].map(({ to }) => to)).toEqual([ANA, ANA]);
   });
 
-  it("what a sender scheduled for a DM follows the person", async () => {
-    await world.post({ to: room, send_at: inHours(1) });
+  it("what a sender scheduled for a DM follows the person, and a retry is no second nudge", async () => {
+    const fields = { to: room, send_at: inHours(1), key: "rain" };
+    const { id } = await world.post(fields);
     world.join(room, CAI);
+    expect((await world.post(fields)).id).toBe(id);
     expect(world.pass(HOUR)).toMatchObject([{ to: ANA }]);
+    expect((await world.post(fields)).id).toBe(id);
+  });
+
+  it("what a sender scheduled for another room of one is that person's, if nobody came", async () => {
+    const nudge = await world.post({ to: world.room(ANA), send_at: inHours(1) });
+    world.pass(HOUR);
+    expect(await world.read(nudge)).toMatchObject({ recipient: ANA, decision: "send" });
   });
 
   it("what a sender scheduled for any other room is everyone's to rate", async () => {
