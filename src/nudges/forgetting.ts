@@ -65,12 +65,13 @@ export class Forgetting {
     if (everything) for (const nudge of store.undeliveredTo(person)) nudges.withdraw(nudge);
     const gone = store.deleteHistory(person, BATCH);
     const erased = before + gone;
+    // After each batch, as emptying a full log at once would stall chat.
+    db.scrub();
     if (gone === BATCH || feedback.forget(person, BATCH) === BATCH) {
       db.sql("UPDATE erasures SET erased = ? WHERE person = ?").run(erased, person);
       return undefined;
     }
     db.sql("DELETE FROM erasures WHERE person = ?").run(person);
-    db.scrub();
     gate.forget(person);
     return everything ? this.#eraseSettings(person, erased) : this.#keepSettings(person, erased);
   }
