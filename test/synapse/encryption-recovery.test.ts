@@ -148,3 +148,15 @@ test("an appservice that gets no keys refuses encrypted rooms, says why, and ser
   await deliver(bot, plain, "Hello");
   await expect.poll(() => bot.read(personal.id)).toMatchObject({ event_id: expect.any(String) });
 });
+
+test("someone whose key never comes is told after a minute, and their next message counts", async () => {
+  const bot = await start();
+  const room = await roomWith(bot, ana, { encrypted: true });
+  const keyless = { algorithm: "m.megolm.v1.aes-sha2", session_id: "never shared", ciphertext: "AwgA" };
+  const { event_id } = await ana.call("PUT", `/rooms/${room}/send/m.room.encrypted/keyless`, keyless);
+
+  const advice = await ana.waitForMessage(room, "cannot read this message", 120_000);
+
+  expect(advice.content["m.relates_to"]).toEqual({ "m.in_reply_to": { event_id } });
+  await expectBothWays(bot, ana, room);
+});
