@@ -7,7 +7,7 @@ import { Refusal } from "../base/refusal.ts";
 import { escapeMarkdown } from "../base/text.ts";
 import type { Config } from "../config/schema.ts";
 import { type Db, isStorageFailure } from "../db/db.ts";
-import type { MatrixEvent, Message } from "../matrix/events.ts";
+import { type MatrixEvent, type Message, targetOf } from "../matrix/events.ts";
 import type { Answer, Command, Invocation, Role } from "./command.ts";
 import { LockedMessages, type LockedParts } from "./locked.ts";
 import { type Parsed, parseCommand, suggest } from "./parse.ts";
@@ -114,7 +114,7 @@ export class Chat {
     const { db, log, rooms } = this.parts;
     const { sender, room, at } = message;
     const direct = rooms.isPrivateWith(room, sender);
-    const replyTo = message.replyTo ?? message.thread;
+    const replyTo = targetOf(message);
     const call: Invocation = { sender, role: this.#roleOf(message), room, direct, args, words, replyTo, at };
     let answer: Answer | Promise<Answer>;
     try {

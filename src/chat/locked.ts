@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { type Clock, DAY } from "../base/clock.ts";
 import type { EventId } from "../base/ids.ts";
 import type { Directives } from "../directives/directives.ts";
-import type { Locked } from "../matrix/events.ts";
+import { type Locked, targetOf } from "../matrix/events.ts";
 import type { Outbox } from "../matrix/outbox.ts";
 import type { Rooms } from "../matrix/rooms.ts";
 import type { Digests } from "../nudges/digests.ts";
@@ -29,7 +29,7 @@ export class LockedMessages {
 
   answer({ id, room, sender, replyTo, thread }: Locked): void {
     const { clock, rooms, outbox } = this.parts;
-    const target = replyTo ?? thread;
+    const target = targetOf({ replyTo, thread });
     if (!rooms.isPrivateWith(room, sender) && !(target && this.#awaitsAnswer(target))) return;
     const [key, now] = [`${room} ${sender}`, clock()];
     if (Math.abs(now - (this.#toldAt.get(key) ?? 0)) < DAY) return;

@@ -5,7 +5,7 @@ import type { Config } from "../config/schema.ts";
 import type { Db } from "../db/db.ts";
 import { createClassifier, verdictOfKey } from "../feedback/classify.ts";
 import type { Preferences } from "../gate/preferences.ts";
-import type { MatrixEvent } from "../matrix/events.ts";
+import { type MatrixEvent, targetOf } from "../matrix/events.ts";
 import type { Outbox } from "../matrix/outbox.ts";
 import type { Decisions } from "./decisions.ts";
 import type { Directive } from "./directive.ts";
@@ -81,7 +81,7 @@ export class ProposalMessages {
     const { db, clock } = this.#deps;
     if (event.kind === "reaction") this.#answer(event.sender, event.target, verdictOfKey(event.key));
     else if (event.kind === "message" && !event.notice) {
-      const target = event.replyTo ?? event.thread;
+      const target = targetOf(event);
       if (target) this.#answer(event.sender, target, this.#classify(event.text));
     } else if (event.kind === "delivered" && event.ref.startsWith(REF)) {
       db.sql("UPDATE proposal_messages SET event_id = ?, queued_at = ?, due_at = NULL WHERE ref = ?").run(

@@ -3,7 +3,15 @@ import { MINUTE } from "../base/clock.ts";
 import { type EventId, isUserId, type UserId } from "../base/ids.ts";
 import type { Verdict } from "../base/outcome.ts";
 import { shorten } from "../base/text.ts";
-import type { Echo, Edit, MatrixEvent, Message, Reaction, Redaction } from "../matrix/events.ts";
+import {
+  type Echo,
+  type Edit,
+  type MatrixEvent,
+  type Message,
+  type Reaction,
+  type Redaction,
+  targetOf,
+} from "../matrix/events.ts";
 import type { Rooms } from "../matrix/rooms.ts";
 import type { Digests } from "../nudges/digests.ts";
 import type { NudgeStore } from "../nudges/store.ts";
@@ -171,11 +179,6 @@ export class Feedback {
       text: verdict || text === "" ? null : shorten(text, MAX_REPLY_LENGTH),
     });
   }
-}
-
-/** A reply inside a thread is about the message that it answers, not about the thread. */
-function targetOf(message: Message): EventId | undefined {
-  return message.replyTo ?? message.thread;
 }
 
 /** Only its place and its author can matter later. */

@@ -28,6 +28,11 @@ export interface Message extends InTimeline {
   thread?: EventId;
 }
 
+/** A reply inside a thread is about the message that it answers, not about the thread. */
+export function targetOf({ replyTo, thread }: Pick<Message, "replyTo" | "thread">): EventId | undefined {
+  return replyTo ?? thread;
+}
+
 export interface Edit extends InTimeline {
   kind: "edit";
   target: EventId;
