@@ -56,26 +56,26 @@ export class Release {
 
   /** After a person's or a room's rule for a class began or ended, what waits is judged again. */
   rejudge(owner: Recipient, actionClass: string): void {
-    const { store, preferences, clock } = this.parts;
+    const { store, clock } = this.parts;
     const now = clock();
     for (const nudge of store.heldPast(now, owner).filter((each) => each.action_class === actionClass)) {
-      const quietUntil = preferences.quietUntil(nudge.recipient, nudge.room_id ?? undefined, now);
       // Nothing can come sooner than the digest that ends these quiet hours, and judged then, it would miss it.
-      if (nudge.state === "held" && nudge.due_at === quietUntil) continue;
+      if (nudge.state === "held" && nudge.due_at === this.#quietUntil(nudge, now)) continue;
       store.update(nudge, { state: "deferred", due_at: now });
     }
   }
 
   /** Puts off a digest that is so late that quiet hours have begun. One that was due inside them was asked for. */
   #outwaitQuiet(nudge: Waiting, now: number): boolean {
-    const { store, preferences } = this.parts;
     if (nudge.state !== "held") return false;
-    const quietUntil = (at: number): number | undefined =>
-      preferences.quietUntil(nudge.recipient, nudge.room_id ?? undefined, at);
-    const due_at = quietUntil(now);
-    if (!due_at || quietUntil(nudge.due_at ?? now) === due_at) return false;
-    store.update(nudge, { due_at });
+    const due_at = this.#quietUntil(nudge, now);
+    if (!due_at || this.#quietUntil(nudge, nudge.due_at ?? now) === due_at) return false;
+    this.parts.store.update(nudge, { due_at });
     return true;
+  }
+
+  #quietUntil({ recipient, room_id }: Waiting, at: number): number | undefined {
+    return this.parts.preferences.quietUntil(recipient, room_id ?? undefined, at);
   }
 
   /** A person and their DM are one place. */

@@ -61,8 +61,9 @@ const envelope = z.object({
 type AlertFields = z.output<typeof alertFields>;
 
 /** Grafana can overwrite a resolved alert's start with its end: https://github.com/grafana/grafana/issues/106065 */
-function startOf({ status, startsAt, endsAt }: AlertFields): number | undefined {
-  return status === "resolved" && startsAt === endsAt ? undefined : Date.parse(startsAt) || undefined;
+function startOf({ status, startsAt, endsAt }: AlertFields): Pick<Alert, "beganAt" | "beganBy"> {
+  const beganBy = Date.parse(startsAt) || undefined;
+  return { beganAt: status === "resolved" && startsAt === endsAt ? undefined : beganBy, beganBy };
 }
 
 /** Labels such as `__alert_rule_uid__` are the sender's own. */
@@ -95,8 +96,7 @@ function alertOf(fields: AlertFields): Alert {
       fields.fingerprint || JSON.stringify(Object.entries(fields.labels).sort()),
       "base64",
     ),
-    beganAt: startOf(fields),
-    beganBy: Date.parse(fields.startsAt) || undefined,
+    ...startOf(fields),
     name,
     actionClass: classFrom(name) ?? "alert",
     line: lineOf(fields),
