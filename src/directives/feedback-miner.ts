@@ -6,7 +6,7 @@ import { type Case, type Finding, findingsFor, type Observation } from "./findin
 import { share } from "./statistics.ts";
 import { likes, split } from "./timing.ts";
 
-/** A class with fewer ratings can pass no test, so it does not raise the bar for the others. */
+/** A class with fewer ratings can reach no likelihood ratio that is needed, so it does not raise the bar for the others. */
 const FEWEST_RATINGS = 4;
 /** So that a long history cannot outvote a change of mind, a rule must also fit this many newest ratings. */
 const RECENT = 20;
