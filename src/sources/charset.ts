@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { MIMEType } from "node:util";
 
 const BYTE_ORDER_MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
+const UTF_8 = new TextDecoder();
 
 /** Undefined for a `Content-Type` that is absent, empty or malformed. */
 export function mediaType(header: string | undefined): MIMEType | undefined {
@@ -14,6 +15,7 @@ export function mediaType(header: string | undefined): MIMEType | undefined {
 
 /** Undefined if the bytes are not text in that charset. An unknown charset counts as UTF-8. */
 export function decode(bytes: Uint8Array, charset?: string | null): string | undefined {
+  if (!charset && isUtf8(bytes)) return UTF_8.decode(bytes);
   const marked = BYTE_ORDER_MARKS[Buffer.from(bytes.subarray(0, 2)).toString("hex")];
   const declared = marked ?? encodingOf(charset);
   // Java's HTTP clients declare Latin-1 unless told otherwise, whatever they send.

@@ -52,11 +52,8 @@ export type Action = z.output<typeof action>;
 
 /** Takes a JSON list, its text, or ntfy's short form: `view, Open, https://example.org; copy, Code, 1234`. */
 export function readActions(value: unknown): Action[] {
-  return parseOrRefuse(
-    actions,
-    typeof value === "string" ? parseText(value.trim()) : (value ?? []),
-    "actions",
-  );
+  if (value === undefined || value === null) return [];
+  return parseOrRefuse(actions, typeof value === "string" ? parseText(value.trim()) : value, "actions");
 }
 
 function parseText(text: string): unknown {

@@ -45,6 +45,11 @@ export function answerTo(given: Publication, nudge: Nudge, now: number): object 
   });
 }
 
-function withoutEmpty(fields: object): object {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value && value.length !== 0));
+function withoutEmpty(fields: Record<string, unknown>): object {
+  const filled: Record<string, unknown> = {};
+  for (const name in fields) {
+    const value = fields[name];
+    if (Array.isArray(value) ? value.length > 0 : value) filled[name] = value;
+  }
+  return filled;
 }

@@ -16,7 +16,8 @@ export function offerOf(actions: Action[], inbox: Pick<Inbox, "mayCall">): Offer
     const label = shorten(action.label.trim(), MAX_LABEL_LENGTH);
     return request && inbox.mayCall(request.url) ? { action, label, request } : [];
   });
-  const areDistinct = responseRequest.safeParse({ choices: allowed.map(({ label }) => label) }).success;
+  const areDistinct =
+    allowed.length < 2 || responseRequest.safeParse({ choices: allowed.map(({ label }) => label) }).success;
   return {
     offered: allowed.map(({ action }) => action),
     choices: new Map(

@@ -28,6 +28,12 @@ const HTTP_PRIORITY = /^u=\d/;
 
 export type Parameters = Partial<Record<keyof typeof SPELLINGS, string>>;
 
+const PARAMETER_OF = new Map(
+  Object.entries(SPELLINGS).flatMap(([parameter, names]) =>
+    names.map((name) => [name, parameter as keyof Parameters] as const),
+  ),
+);
+
 export function isParameter(name: string): boolean {
   return name === "topic" || Object.hasOwn(SPELLINGS, name);
 }
@@ -35,15 +41,19 @@ export function isParameter(name: string): boolean {
 export async function readParameters({ headers, query }: HookRequest): Promise<Parameters> {
   const given: Parameters = {};
   const inQuery = new Map(Object.entries(query).map(([name, value]) => [name.toLowerCase(), value]));
-  for (const [parameter, names] of Object.entries(SPELLINGS)) {
+  const named = new Set([...Object.keys(headers), ...inQuery.keys()].map((name) => PARAMETER_OF.get(name)));
+  for (const parameter of named) {
+    if (!parameter) continue;
+    const names = SPELLINGS[parameter];
     const header = names.find(
       (name) => headers[name] && !(parameter === "priority" && HTTP_PRIORITY.test(String(headers[name]))),
     );
     const value = header
       ? await headerText(header, String(headers[header]))
       : names.map((name) => inQuery.get(name)).find(Boolean);
-    given[parameter as keyof Parameters] = value?.trim();
+    given[parameter] = value?.trim();
   }
   if (/^text\/markdown/i.test(headers["content-type"] ?? "")) given.markdown = "yes";
-  return { ...given, message: given.message?.replaceAll("\\n", "\n") };
+  if (given.message) given.message = given.message.replaceAll("\\n", "\n");
+  return given;
 }

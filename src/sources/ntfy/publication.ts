@@ -8,7 +8,7 @@ import { type Action, readActions } from "./actions.ts";
 import { readContents } from "./contents.ts";
 import { readDelay } from "./delay.ts";
 import { CODES, refusedAs } from "./errors.ts";
-import { readParameters } from "./parameters.ts";
+import { isParameter, readParameters } from "./parameters.ts";
 
 const PRIORITIES = new Map([
   ["min", 1],
@@ -56,6 +56,8 @@ const schema = z.object({
   unifiedpush: isOn.refine((on) => !on, "nudgeloop is no UnifiedPush distributor"),
 });
 
+const compiled = z.compile(schema);
+
 /** What a request asks ntfy to publish. */
 export interface Publication extends z.output<typeof schema> {
   actions: Action[];
@@ -69,20 +71,22 @@ export interface Publication extends z.output<typeof schema> {
 export async function readPublication(request: HookRequest): Promise<Publication> {
   const parameters = await readParameters(request);
   const { fields, files } = await readContents(request, parameters);
-  const filled = Object.entries<unknown>({ ...fields, ...addressIn(request) }).filter(([name, value]) =>
-    Array.isArray(value) ? value.length > 0 : value || (name === "message" && value === 0),
-  );
-  const given: Record<string, unknown> = { ...parameters, ...Object.fromEntries(filled) };
-  const parsed = parse(given);
+  const given: Record<string, unknown> = parameters;
+  for (const name of Object.keys(fields).filter(isParameter)) {
+    const value = fields[name];
+    if (Array.isArray(value) ? value.length > 0 : value || (name === "message" && value === 0))
+      given[name] = value;
+  }
+  const parsed = parse(Object.assign(given, addressIn(request)));
   const { icon, email, call, cache, delay } = parsed;
   const unhonoured = { icon, email, call, cache: isOff(cache) };
-  return {
-    ...parsed,
+  // V8 is slow to add fields to a spread copy.
+  return Object.assign(parsed, {
     files,
     actions: refusedAs("actions", () => readActions(given.actions)),
     sendAt: delay ? await readDelay(delay, request) : undefined,
     ignored: Object.entries(unhonoured).flatMap(([name, isGiven]) => (isGiven ? name : [])),
-  };
+  });
 }
 
 /** ntfy has no page for a path that is no topic. */
@@ -96,10 +100,11 @@ export function addressIn({ topic, sequenceId }: HookRequest): { topic?: string;
 }
 
 function parse(given: Record<string, unknown>): z.output<typeof schema> {
-  const { data, error } = schema.safeParse(given);
+  const { data, error } = compiled.safeParse(given);
+  if (data) return data;
   const fault = Object.keys(CODES).find((name) => name === error?.issues[0]?.path[0]) as
     | keyof typeof CODES
     | undefined;
   const refuse = (): z.output<typeof schema> => parseOrRefuse(schema, given);
-  return data ?? (fault ? refusedAs(fault, refuse) : refuse());
+  return fault ? refusedAs(fault, refuse) : refuse();
 }
