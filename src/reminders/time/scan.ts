@@ -2,7 +2,7 @@ import type { Parts } from "./parts.ts";
 import { DAY_TERMS } from "./terms/days.ts";
 import { LENGTH_TERMS } from "./terms/lengths.ts";
 import { REPEAT_TERMS } from "./terms/repeats.ts";
-import type { Groups, Term, Trust } from "./terms/term.ts";
+import { fold, type Groups, type Term, type Trust } from "./terms/term.ts";
 import { TIME_TERMS } from "./terms/times.ts";
 import { UNCLEAR_TERMS } from "./terms/unclear.ts";
 import { ZONE_TERMS } from "./terms/zones.ts";
@@ -18,7 +18,7 @@ const TERMS = [
 ];
 
 const WORD_START = /(?<=^|[ ,(])[^ ,(]/g;
-const BOUNDARY = /(?:(?<end>until|till|til|through|ending)|starting|beginning|from)(?: from)? /iy;
+const BOUNDARY = /(?:(?<end>until|till|til|through|ending)|starting|beginning|from)(?: from)? /y;
 
 /** Words that say something about a time. */
 export interface Found {
@@ -28,8 +28,15 @@ export interface Found {
   meanings: Parts[];
 }
 
-/** Everything in `text` that looks like a date or a time, from left to right. Its spaces must be single. */
-export function scan(text: string): Found[] {
+interface Text {
+  written: string;
+  /** What the patterns are tried on. Its positions are those of `written`. */
+  folded: string;
+}
+
+/** Everything in a text that looks like a date or a time, from left to right. Its spaces must be single. */
+export function scan(written: string): Found[] {
+  const text = { written, folded: fold(written) };
   const plain = scanWith(text, (at) => longestAt(text, at));
   const repeats = plain.some(({ meanings }) => meanings.some((parts) => parts.repeats || parts.cron));
   // Only what repeats has a start and an end.
@@ -38,38 +45,44 @@ export function scan(text: string): Found[] {
     : plain.filter(({ meanings }) => !meanings.some(({ end }) => end));
 }
 
-function scanWith(text: string, findAt: (at: number) => Found | undefined): Found[] {
+function scanWith({ written }: Text, findAt: (at: number) => Found | undefined): Found[] {
   const found: Found[] = [];
-  for (const { index } of text.matchAll(WORD_START)) {
+  for (const { index } of written.matchAll(WORD_START)) {
     const next = index >= (found.at(-1)?.to ?? 0) && findAt(index);
     if (next) found.push(next);
   }
   return found;
 }
 
-function longestAt(text: string, at: number): Found | undefined {
+function longestAt(text: Text, at: number): Found | undefined {
   return TERMS.flatMap((term) => matchAt(term, text, at) ?? []).sort((a, b) => b.to - a.to)[0];
 }
 
-function matchAt({ pattern, trust, read }: Term, text: string, from: number): Found | undefined {
+function matchAt(
+  { pattern, cue, trust, read }: Term,
+  { written, folded }: Text,
+  from: number,
+): Found | undefined {
+  if (cue && !cue.test(folded)) return undefined;
   pattern.lastIndex = from;
-  const match = pattern.exec(text);
+  const match = pattern.exec(folded);
   if (!match) return undefined;
   const groups: Groups = Object.fromEntries(
-    Object.entries<string | undefined>(match.groups ?? {}).map(([name, value]) => [
+    Object.entries(match.indices?.groups ?? {}).map(([name, range]) => [
       name,
-      value?.toLowerCase(),
+      range && written.slice(...range).toLowerCase(),
     ]),
   );
-  const meanings = [read(groups, match[0]) ?? []].flat();
+  const to = from + match[0].length;
+  const meanings = [read(groups, written.slice(from, to)) ?? []].flat();
   if (meanings.length === 0) return undefined;
-  return { from, to: from + match[0].length, trust: groups.lead ? "time" : trust, meanings };
+  return { from, to, trust: groups.lead ? "time" : trust, meanings };
 }
 
 /** "Until 10 January" or "starting tomorrow". */
-function boundaryAt(text: string, from: number): Found | undefined {
+function boundaryAt(text: Text, from: number): Found | undefined {
   BOUNDARY.lastIndex = from;
-  const match = BOUNDARY.exec(text);
+  const match = BOUNDARY.exec(text.folded);
   const inner = match && longestAt(text, from + match[0].length);
   const single = inner?.meanings.filter((parts) => !parts.repeats && !parts.unclear && !parts.end) ?? [];
   if (!inner || single.length === 0) return undefined;

@@ -11,6 +11,13 @@ const FRACTIONS = "(?:half an?|a half|half) (?:hour|day|year)|(?:a )?quarter (?:
 /** "90 minutes", "1h 30m", "1h30", "an hour and a half" or "half an hour". */
 export const LENGTH = String.raw`(?:${FRACTIONS}|\d\d?h[0-5]\d|${FIRST}(?:${FURTHER}){0,6}${HALF})`;
 
+const ANY_UNIT = new RegExp(String.raw`(?:[\d ]|half)${UNIT}(?![a-z])`);
+
+/** A term whose pattern holds `LENGTH`. These few cost as much to compile as all the others. */
+export function lengthTerm(...definition: Parameters<typeof term>): Term {
+  return { ...term(...definition), cue: ANY_UNIT };
+}
+
 const AMOUNT = new RegExp(`(${DIGITS}|${NUMBER_WORD}|\\ban?\\b)(${HALF}) ?(${UNIT})(?![a-z])(${HALF})`, "g");
 
 /** By how a unit begins. The first that fits counts. */
@@ -49,18 +56,18 @@ function delay({ length }: Groups): Parts {
 }
 
 export const LENGTH_TERMS: Term[] = [
-  term(
+  lengthTerm(
     "time",
     String.raw`(?:(?:in|after|within) (?:about |around )?|\+)(?<length>${LENGTH})(?:['’]? time| from now)?`,
     delay,
   ),
-  term("time", `(?:in )?(?<length>${LENGTH}) (?:from (?:now|today)|later)`, delay),
-  term(
+  lengthTerm("time", `(?:in )?(?<length>${LENGTH}) (?:from (?:now|today)|later)`, delay),
+  lengthTerm(
     "time",
     `(?:in )?(?<length>${LENGTH}) (?:from|after)(?= (?:tomorrow|${WEEKDAY})\\b)`,
     ({ length }) => ({ later: lengthOf(length) }),
   ),
   term("time", "^now$", () => ({ delay: lengthOf() })),
   // Without "in", 18h30 is a time of day.
-  term("word", String.raw`(?!\d\d?h\d\d\b|an? second|one second)(?<length>${LENGTH})`, delay),
+  lengthTerm("word", String.raw`(?!\d\d?h\d\d\b|an? second|one second)(?<length>${LENGTH})`, delay),
 ];

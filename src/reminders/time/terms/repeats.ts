@@ -1,6 +1,6 @@
 import { DAY, MINUTE } from "../../../base/time/clock.ts";
 import type { Parts, Period } from "../parts.ts";
-import { LENGTH, lengthOf } from "./lengths.ts";
+import { LENGTH, lengthOf, lengthTerm } from "./lengths.ts";
 import { type Groups, type Term, term } from "./term.ts";
 import { dayPartOf } from "./times.ts";
 import { COUNT, DAY_PART, EVERY, numberOf, ORDINAL_WORD, UNIT, WEEKDAY, weekdayOf } from "./vocabulary.ts";
@@ -14,7 +14,7 @@ const AND = String.raw`(?:,? (?:and|&) |[,/] ?|(?<=days?) (?=\w+days?\b)|(?<!day
 const LIST = `(?<list>${DAYS}(?:${AND}${DAYS}){0,6})(?: (?<part>${DAY_PART})s?)?`;
 const NTH = "(?<nth>first|second|third|fourth|last|1st|2nd|3rd|4th)";
 const OF_MONTH = "(?:of|in) (?:the|every|each|a) month";
-const CRON_FIELD = String.raw`(?:[\d*?,/#L-]|mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)+`;
+const CRON_FIELD = String.raw`(?:[\d*?,/#l-]|mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)+`;
 const MAX_MONTHS = 120;
 const MAX_DAYS = 999;
 const MONTHLY: Period = { unit: "month", count: 1 };
@@ -47,7 +47,7 @@ function periodOf(length: string | undefined, written: string): Parts {
 }
 
 function weekdaysOf(list = ""): number[] {
-  const days = [...list.matchAll(new RegExp(DAYS, "giu"))].flatMap(([name]) => {
+  const days = [...list.matchAll(new RegExp(DAYS, "g"))].flatMap(([name]) => {
     if (name.startsWith("weekend")) return [6, 7];
     if (/^(week|work|business)/.test(name)) return [1, 2, 3, 4, 5];
     const [first = 1, last = first] = name.split(new RegExp(THROUGH)).map(weekdayOf);
@@ -66,7 +66,7 @@ function nthOf({ nth, name }: Groups): Parts {
 }
 
 export const REPEAT_TERMS: Term[] = [
-  term("time", `(?:${EVERY}|once every) (?<length>${LENGTH})`, ({ length }, written) =>
+  lengthTerm("time", `(?:${EVERY}|once every) (?<length>${LENGTH})`, ({ length }, written) =>
     periodOf(length, written),
   ),
   term(
@@ -91,7 +91,7 @@ export const REPEAT_TERMS: Term[] = [
   term("time", `${EVERY} (?:(?<count>other|[2-9]) )?${LIST}`, weekly),
   // One day's name in the singular does not repeat.
   term("time", `(?:on |from )?${LIST}`, (groups) =>
-    new RegExp(`^(${WEEKDAY}|weekend|${WORKDAY})$|^(sat|sun)s$`, "i").test(groups.list ?? "")
+    new RegExp(`^(${WEEKDAY}|weekend|${WORKDAY})$|^(sat|sun)s$`).test(groups.list ?? "")
       ? undefined
       : weekly(groups),
   ),
@@ -114,7 +114,7 @@ export const REPEAT_TERMS: Term[] = [
     },
   ),
   term("time", `cron (?<line>${CRON_FIELD}(?: ${CRON_FIELD}){4})`, ({ line }) => ({ cron: line })),
-  term("follower", `for (?:the next )?(?<length>${LENGTH})`, ({ length }) => ({
+  lengthTerm("follower", `for (?:the next )?(?<length>${LENGTH})`, ({ length }) => ({
     end: { after: lengthOf(length) },
   })),
   term("follower", `(?:for )?(?<count>${COUNT}) times`, ({ count }) => ({ end: { times: numberOf(count) } })),

@@ -1,10 +1,10 @@
-import { LENGTH } from "./lengths.ts";
-import { type Term, term, unclear } from "./term.ts";
+import { LENGTH, lengthTerm } from "./lengths.ts";
+import { LETTER, LETTER_OR_DIGIT, type Term, term, unclear } from "./term.ts";
 import { COUNT, DAY_PART, HOUR_WORD, MONTH, UNIT, WEEKDAY } from "./vocabulary.ts";
 
 const HOUR = String.raw`\d\d?(?:[:.]\d\d)?(?: ?[ap]m)?`;
 const CLOCK = String.raw`\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)`;
-const NEXT_WORD = String.raw`[\p{L}\p{N}]+`;
+const NEXT_WORD = `${LETTER_OR_DIGIT}+`;
 
 /** Words about the time that no reminder can follow. They are matched so that they never pass for text. */
 export const UNCLEAR_TERMS: Term[] = [
@@ -24,7 +24,7 @@ export const UNCLEAR_TERMS: Term[] = [
     unclear,
   ),
   term("time", `(?:in )?${COUNT} (?:business|working|work) ?days`, unclear),
-  term(
+  lengthTerm(
     "time",
     `${LENGTH} (?:ago|(?:before|after|from)(?= (?:\\d|noon|midnight|tomorrow|next|${WEEKDAY}|${MONTH})))`,
     unclear,
@@ -48,7 +48,7 @@ export const UNCLEAR_TERMS: Term[] = [
   term("follower", `(?:from|between) ${HOUR}(?: ?[–-] ?| (?:to|and|until) )${HOUR}|to ${HOUR}`, unclear),
   term("follower", `(?:except|excluding|but not|apart from) (?:on |for )?${NEXT_WORD}`, unclear),
   term("follower", `(?:until|till|starting|every) ${NEXT_WORD}`, unclear),
-  term("follower", "\\p{L}+ time", (_, written) =>
+  term("follower", `${LETTER}+ time`, (_, written) =>
     /^\p{Lu}\p{Ll}/u.test(written) ? { unclear: written } : undefined,
   ),
   term(

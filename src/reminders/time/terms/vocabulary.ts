@@ -19,7 +19,10 @@ const VALUES = new Map([
 ]);
 
 function anyOf(words: string[]): string {
-  return `(?:${words.toSorted((a, b) => b.length - a.length).join("|")})`;
+  return `(?:${words
+    .toSorted((a, b) => b.length - a.length)
+    .join("|")
+    .toLowerCase()})`;
 }
 
 export const NUMBER_WORD = `(?:${anyOf(TENS)}(?:[ -]${anyOf(CARDINALS.slice(0, 9))})?|${anyOf(CARDINALS)})`;

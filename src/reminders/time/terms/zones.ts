@@ -1,6 +1,6 @@
 import { findCityZone, findTimeZone } from "../../../base/time/local-time.ts";
 import type { Parts } from "../parts.ts";
-import { type Term, term } from "./term.ts";
+import { LETTER, type Term, term } from "./term.ts";
 
 /** People write EST all year, so each name stands for a place and follows its daylight saving. */
 const NAMES: Record<string, string> = {
@@ -60,7 +60,7 @@ export const ZONE_TERMS: Term[] = [
   term("number", String.raw`(?<name>${ALSO_WORDS})(?! (?!to|\w+day\b)\w+$)`, ({ name }, written) =>
     written === written.toUpperCase() || name?.length === 2 ? zonesNamed(name) : undefined,
   ),
-  term("follower", String.raw`(?:in )?(?<name>\p{L}+(?: \p{L}+)??)(?: standard)? time`, ({ name = "" }) => {
+  term("follower", `(?:in )?(?<name>${LETTER}+(?: ${LETTER}+)??)(?: standard)? time`, ({ name = "" }) => {
     const named = zonesNamed(name);
     return named.length > 0 && !ALSO_WORDS.split("|").includes(name) ? named : known(findCityZone(name));
   }),
