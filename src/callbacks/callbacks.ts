@@ -31,7 +31,10 @@ interface Parts {
 /** Decides which requests an event calls for: one to its nudge's `callback_url`, and that of the picked choice. */
 export class Callbacks {
   constructor(private readonly parts: Parts) {
-    parts.feed.onEvent((nudge, event) => this.#callBack(nudge, event));
+    parts.feed.onEvent((seq, type, read) => {
+      const nudge = (type === "answer" || parts.store.hasCallback(seq)) && parts.store.bySeq(seq);
+      if (nudge) this.#callBack(nudge, read());
+    });
     parts.store.onWrite(({ seq, closed }) => closed && this.#dropChoices(seq));
     parts.deliveries.onStep(
       (delivery, before) => wasErased(delivery, before) && this.#dropChoices(delivery.nudge),

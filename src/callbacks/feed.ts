@@ -7,7 +7,7 @@ import type { Erased, Erasure, Feature } from "../feature.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import type { JobKind } from "../jobs/scheduler.ts";
 import type { MatrixEvent } from "../matrix/events.ts";
-import { type Nudge, TEXT_LIFETIME } from "../nudges/nudge.ts";
+import { TEXT_LIFETIME } from "../nudges/nudge.ts";
 import type { NudgeEvent } from "./event.ts";
 
 const PRUNE_JOB = "prune-events";
@@ -20,7 +20,16 @@ export interface Happening extends Omit<NudgeEvent, "cursor" | "nudge_id" | "at"
   quotes?: EventId;
 }
 
-type Listener = (nudge: Nudge, event: NudgeEvent) => void;
+interface Row extends Pick<NudgeEvent, "cursor" | "type" | "nudge_id" | "by"> {
+  at: number;
+  details: string;
+}
+
+/** `read` gives the whole event, which costs more than most listeners need. */
+type Listener = (nudge: number, type: NudgeEvent["type"], read: () => NudgeEvent) => void;
+
+const SELECT = `SELECT cursor, type, nudges.id AS nudge_id, person AS "by", at, details
+  FROM events JOIN nudges ON seq = nudge`;
 
 /** Each token's events, in order. They are kept as long as a nudge's text is. */
 export class Feed implements Feature {
@@ -33,6 +42,7 @@ export class Feed implements Feature {
   };
   readonly #wakeups = new Wakeups();
   readonly #listeners: Listener[] = [];
+  #lastCursor: number | undefined;
 
   constructor(private readonly parts: { db: Db; clock: Clock; jobs: Jobs }) {}
 
@@ -41,29 +51,31 @@ export class Feed implements Feature {
     this.#listeners.push(listener);
   }
 
-  /** A cursor is no less than the time, so that a bot restored from a backup gives out none that a reader has passed. */
-  add(nudge: Nudge, { quotes, at, ...happening }: Happening): void {
-    const { db, clock } = this.parts;
-    const { source } = nudge;
-    const body = { ...happening, nudge_id: nudge.id, at: iso(at) };
-    const { lastInsertRowid } = db
-      .sql(
-        `INSERT INTO events VALUES (
-           max(?, coalesce((SELECT seq + 1 FROM sqlite_sequence WHERE name = 'events'), 0)), ?, ?, ?, ?, ?)`,
-      )
-      .run(clock(), source, nudge.seq, happening.by, quotes ?? null, JSON.stringify(body));
+  /** `nudge` is the nudge's `seq`. */
+  add(source: string, nudge: number, { type, by, at, quotes, ...details }: Happening): void {
+    const { db } = this.parts;
+    const cursor = this.#nextCursor();
+    db.sql("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)").run(
+      cursor,
+      source,
+      nudge,
+      type,
+      by,
+      at,
+      quotes ?? null,
+      JSON.stringify(details),
+    );
     if (this.#wakeups.isAwaited(source)) db.afterCommit(() => this.#wakeups.wake(source));
-    for (const listener of this.#listeners) listener(nudge, { cursor: Number(lastInsertRowid), ...body });
+    const read = (): NudgeEvent => fromRow(db.sql<Row>(`${SELECT} WHERE cursor = ?`).get(cursor) as Row);
+    for (const listener of this.#listeners) listener(nudge, type, read);
   }
 
   /** Oldest first. */
   after(source: string, cursor: number): NudgeEvent[] {
     return this.parts.db
-      .sql<{ cursor: number; body: string }>(
-        `SELECT cursor, body FROM events WHERE source = ? AND cursor > ? ORDER BY cursor LIMIT ${PAGE_SIZE}`,
-      )
+      .sql<Row>(`${SELECT} WHERE events.source = ? AND cursor > ? ORDER BY cursor LIMIT ${PAGE_SIZE}`)
       .all(source, cursor)
-      .map((row) => ({ cursor: row.cursor, ...JSON.parse(row.body) }));
+      .map(fromRow);
   }
 
   waitForNews(source: string, cursor: number, milliseconds: number, hangUp: AbortSignal): Promise<void> {
@@ -84,10 +96,19 @@ export class Feed implements Feature {
     const { changes } = this.parts.db
       .sql(
         `DELETE FROM events WHERE cursor IN (
-           SELECT cursor FROM events WHERE person = ? AND body ->> 'at' <= ? LIMIT ?)`,
+           SELECT cursor FROM events WHERE person = ? AND at <= ? LIMIT ?)`,
       )
-      .run(person, iso(until), limit);
+      .run(person, until, limit);
     return { more: changes === limit };
+  }
+
+  /** A cursor is no less than the time, so that a bot restored from a backup gives out none that a reader has passed. */
+  #nextCursor(): number {
+    const { db, clock } = this.parts;
+    this.#lastCursor ??=
+      db.sql<number>("SELECT seq FROM sqlite_sequence WHERE name = 'events'").pluck().get() ?? 0;
+    this.#lastCursor = Math.max(clock(), this.#lastCursor + 1);
+    return this.#lastCursor;
   }
 
   #prune(now: number): void {
@@ -97,4 +118,8 @@ export class Feed implements Feature {
       .run(now - TEXT_LIFETIME, PRUNE_BATCH);
     jobs.schedule(PRUNE_JOB, "", changes === PRUNE_BATCH ? now : now + HOUR);
   }
+}
+
+function fromRow({ cursor, type, nudge_id, by, at, details }: Row): NudgeEvent {
+  return { cursor, type, nudge_id, by, at: iso(at), ...JSON.parse(details) };
 }

@@ -24,19 +24,18 @@ export function reportToFeed(parts: Parts): void {
   const { clock, store, deliveries, signals, feed } = parts;
   store.onWrite((nudge, before) => {
     const happening = before && isFromToken(nudge) && ofRevision(nudge, before, clock());
-    if (happening) feed.add(nudge, happening);
+    if (happening) feed.add(nudge.source, nudge.seq, happening);
   });
   deliveries.onStep((delivery, before) => {
     if (wasErased(delivery, before)) feed.erase(delivery.nudge);
     // What is known when a nudge is submitted is in the answer to that request.
     if (before.state === null || !isNews(delivery, before) || !isFromToken(delivery)) return;
-    const { nudge } = deliveries.withNudge(delivery);
-    const happening = ofStep(parts, nudge, delivery);
-    if (happening) feed.add(nudge, happening);
+    const happening = ofStep(parts, delivery);
+    if (happening) feed.add(delivery.source, delivery.nudge, happening);
   });
   signals.onAdd((delivery, signal) => {
     if (signal.text !== null && isFromToken(delivery))
-      feed.add(deliveries.withNudge(delivery).nudge, ofReply(signal));
+      feed.add(delivery.source, delivery.nudge, ofReply(signal));
   });
 }
 
@@ -55,13 +54,14 @@ function isNews({ state, outcome, shown_at }: Delivery, before: Progress): boole
   return state === "dropped" ? before.state !== state : shown_at !== null && outcome !== before.outcome;
 }
 
-function ofStep({ clock, lookup }: Parts, nudge: Nudge, delivery: Delivery): Happening | undefined {
+function ofStep({ clock, deliveries, lookup }: Parts, delivery: Delivery): Happening | undefined {
   const { state, outcome, unrated, recipient, reason } = delivery;
   const at = clock();
   if (state !== "dropped") {
     const by = outcome !== unrated && recipient && isUserId(recipient) ? recipient : null;
     return { type: "outcome", by, at, outcome, recipient };
   }
+  const { nudge } = deliveries.withNudge(delivery);
   switch (reason.code) {
     case "failed":
     case "never_joined":

@@ -8,9 +8,16 @@ interface Queued {
   reject: (error: unknown) => void;
 }
 
+interface Shape {
+  columns: string[];
+  statement: Sqlite.Statement;
+}
+
 /** One SQLite connection, with the transaction rules that every feature shares. */
 export class Db {
   readonly #statements = new Map<string, Sqlite.Statement>();
+  readonly #inserts = new Map<string, Shape>();
+  readonly #updates = new Map<string, Shape>();
   readonly #atomically: Sqlite.Transaction<(work: () => unknown) => unknown>;
   readonly #rollbackListeners: ((cause: unknown) => void)[] = [];
   #afterCommit: (() => void)[] = [];
@@ -33,17 +40,14 @@ export class Db {
   /** Returns the new row's id. The names of tables and columns come only from our own code. */
   insert(table: string, row: object): number {
     const columns = Object.keys(row);
-    const source = `INSERT INTO ${table} (${columns.join()}) VALUES (${"?,".repeat(columns.length - 1)}?)`;
-    return Number(this.sql(source).run(Object.values(row)).lastInsertRowid);
+    const statement = this.#written(table, columns, this.#inserts, insertSql);
+    return Number(statement.run(...Object.values(row)).lastInsertRowid);
   }
 
   update(table: string, id: number, changes: object): void {
     const columns = Object.keys(changes);
     if (columns.length > 0)
-      this.sql(`UPDATE ${table} SET ${columns.join(" = ?, ")} = ? WHERE id = ?`).run(
-        Object.values(changes),
-        id,
-      );
+      this.#written(table, columns, this.#updates, updateSql).run(...Object.values(changes), id);
   }
 
   /** All or nothing. Inside another transaction it is a savepoint, which can fail alone. */
@@ -102,6 +106,21 @@ export class Db {
     this.sqlite.close();
   }
 
+  /** Rows of one shape come in runs, and comparing their columns costs a tenth of spelling the SQL again. */
+  #written(
+    table: string,
+    columns: string[],
+    latest: Map<string, Shape>,
+    spell: typeof insertSql,
+  ): Sqlite.Statement {
+    const known = latest.get(table);
+    if (known?.columns.length === columns.length && known.columns.every((name, at) => name === columns[at]))
+      return known.statement;
+    const statement = this.sql(spell(table, columns));
+    latest.set(table, { columns, statement });
+    return statement;
+  }
+
   #flush(): void {
     const queue = this.#queue.splice(0);
     if (queue.length === 0) return;
@@ -123,6 +142,14 @@ export class Db {
       reject(error);
     }
   }
+}
+
+function insertSql(table: string, columns: string[]): string {
+  return `INSERT INTO ${table} (${columns.join()}) VALUES (${columns.map(() => "?").join()})`;
+}
+
+function updateSql(table: string, columns: string[]): string {
+  return `UPDATE ${table} SET ${columns.join(" = ?, ")} = ? WHERE id = ?`;
 }
 
 /** The disk failed, not the work: SQLite may have undone the whole transaction, and a retry can succeed. */

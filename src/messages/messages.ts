@@ -162,9 +162,10 @@ export class Messages {
     return this.parts.db
       .sql<Carried>(
         `SELECT id, kind, room_id, author, number, delivery
-         FROM messages JOIN message_items ON message = id WHERE event_id = ? ORDER BY number, delivery`,
+         FROM messages JOIN message_items ON message = id WHERE event_id = ? ORDER BY delivery`,
       )
-      .all(event);
+      .all(event)
+      .sort((a, b) => a.number - b.number);
   }
 
   /** The messages that show a delivery or are about to, oldest first. */

@@ -1,3 +1,4 @@
+import { extended } from "../base/record.ts";
 import { Refusal } from "../base/refusal.ts";
 import { count } from "../base/text.ts";
 import type { Clock } from "../base/time/clock.ts";
@@ -165,7 +166,7 @@ export class Nudges implements Feature {
     // A token's defaults can name the very recipient, who is told already.
     const others = escalationsOf(request).filter((each) => addressee || each !== to);
     return {
-      fields: { ...request, escalate_to: others.length > 0 ? others : null, created_at: now },
+      fields: extended(request, { escalate_to: others.length > 0 ? others : null, created_at: now }),
       place: (until > now ? laterDestinationOf : destinationOf)(rooms, to, addressee),
       scheduled: until > now ? { type: "scheduled", until } : undefined,
     };

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { UserId } from "../base/ids.ts";
+import { extended } from "../base/record.ts";
 import type { Db } from "../db/db.ts";
 import { hashesToKeep } from "../gate/words.ts";
 import { KEY_LIFETIME, type NewNudge, type Nudge, request } from "./nudge.ts";
@@ -11,7 +12,7 @@ type Row = Pick<Nudge, "seq" | "id" | "source" | "kind" | "created_at" | "revisi
 type Listener = (nudge: Nudge, before: Nudge | undefined) => void;
 
 const SELECT = "SELECT seq, id, source, kind, created_at, revision, request, response FROM nudges";
-const FIELDS = [...request.keyof().options, "labels", "word_hashes", "files", "follows"] as const;
+const FIELDS = new Set([...request.keyof().options, "labels", "word_hashes", "files", "follows"]);
 
 /** Time first, so that new ids land side by side in their index. */
 function newId(now: number): string {
@@ -35,17 +36,13 @@ export class NudgeStore {
 
   insert(nudge: NewNudge): Nudge {
     const { source, kind, created_at, key, id = newId(created_at) } = nudge;
-    const keyed = key ? { key, key_used_at: created_at } : {};
-    const seq = this.db.insert("nudges", {
-      id,
-      source,
-      kind,
-      created_at,
-      ...keyed,
-      request: requestOf(nudge),
-      response: responseOf(nudge),
-    });
-    return this.#announce({ ...nudge, seq, id, revision: 0 }, undefined);
+    const { lastInsertRowid } = this.db
+      .sql(
+        `INSERT INTO nudges (id, source, kind, created_at, key, key_used_at, request, response)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+      )
+      .run(id, source, kind, created_at, key, key ? created_at : null, requestOf(nudge), responseOf(nudge));
+    return this.#announce(extended(nudge, { seq: Number(lastInsertRowid), id, revision: 0 }), undefined);
   }
 
   bySeq(seq: number): Nudge | undefined {
@@ -54,6 +51,14 @@ export class NudgeStore {
 
   byId(id: string): Nudge | undefined {
     return fromRow(this.db.sql<Row>(`${SELECT} WHERE id = ?`).get(id));
+  }
+
+  /** Every rating asks this, so it reads no more than it must. */
+  hasCallback(seq: number): boolean {
+    const select = this.db.sql(
+      "SELECT 1 FROM nudges WHERE seq = ? AND request ->> 'callback_url' IS NOT NULL",
+    );
+    return select.get(seq) !== undefined;
   }
 
   /** In the order of their making. */
@@ -143,9 +148,9 @@ export function countNudges(db: Db): { nudges: number; newestAt: number | null }
 
 function requestOf(nudge: NewNudge): string {
   const given: Record<string, unknown> = {};
-  for (const field of FIELDS) {
-    const value = nudge[field];
-    if (value !== undefined && value !== null) given[field] = value;
+  for (const field in nudge) {
+    const value = nudge[field as keyof NewNudge];
+    if (value !== undefined && value !== null && FIELDS.has(field)) given[field] = value;
   }
   return JSON.stringify(given);
 }
@@ -158,6 +163,15 @@ function fromRow(row: Row): Nudge;
 function fromRow(row: Row | undefined): Nudge | undefined;
 function fromRow(row: Row | undefined): Nudge | undefined {
   if (!row) return undefined;
-  const { request: given, response, ...columns } = row;
-  return Object.assign(JSON.parse(given), response && JSON.parse(response), columns);
+  const { seq, id, source, kind, created_at, revision, request: given, response } = row;
+  return {
+    seq,
+    id,
+    source,
+    kind,
+    created_at,
+    revision,
+    ...JSON.parse(given),
+    ...(response && JSON.parse(response)),
+  };
 }

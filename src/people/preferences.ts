@@ -5,6 +5,7 @@ import { currentOrNext, type DailySpan } from "../base/time/daily-span.ts";
 import { nextTimeOfDay, type TimeOfDay } from "../base/time/local-time.ts";
 import { iso } from "../base/time/timestamp.ts";
 import type { Config } from "../config/schema.ts";
+import { RowCache } from "../db/cache.ts";
 import type { Db } from "../db/db.ts";
 import type { Erasure, Feature } from "../feature.ts";
 
@@ -13,14 +14,27 @@ export interface Pause {
   until: number;
 }
 
+interface Row {
+  zone: string | null;
+  quiet_from: TimeOfDay | null;
+  quiet_until: TimeOfDay | null;
+  paused_from: number | null;
+  paused_until: number | null;
+  digest_at: TimeOfDay | null;
+}
+
 /** The time zone, the quiet hours, the pause and the digest's time of each person and room. */
 export class Preferences implements Feature {
   readonly #db: Db;
   readonly #config: Pick<Config, "timezone" | "gate">;
+  readonly #rows: RowCache<Recipient, Row | undefined>;
 
   constructor({ db, config }: { db: Db; config: Pick<Config, "timezone" | "gate"> }) {
     this.#db = db;
     this.#config = config;
+    this.#rows = new RowCache(db, (recipient) =>
+      db.sql<Row>("SELECT * FROM preferences WHERE recipient = ?").get(recipient),
+    );
   }
 
   /** The recipient's own zone, else the room's, else the configured one. */
@@ -29,62 +43,36 @@ export class Preferences implements Feature {
   }
 
   ownZone(recipient: Recipient): string | undefined {
-    return this.#db
-      .sql<{ zone: string }>("SELECT zone FROM preferences WHERE recipient = ? AND zone IS NOT NULL")
-      .get(recipient)?.zone;
+    return this.#rows.get(recipient)?.zone ?? undefined;
   }
 
   setZone(recipient: Recipient, zone: string | undefined): void {
-    this.#db
-      .sql(
-        "INSERT INTO preferences (recipient, zone) VALUES (?, ?) ON CONFLICT DO UPDATE SET zone = excluded.zone",
-      )
-      .run(recipient, zone ?? null);
+    this.#set(recipient, { zone: zone ?? null });
   }
 
   quietHours(recipient: Recipient): DailySpan | undefined {
-    return this.#db
-      .sql<DailySpan>(
-        `SELECT quiet_from AS "from", quiet_until AS until FROM preferences
-         WHERE recipient = ? AND quiet_from IS NOT NULL`,
-      )
-      .get(recipient);
+    const { quiet_from: from = null, quiet_until: until = null } = this.#rows.get(recipient) ?? {};
+    return from === null || until === null ? undefined : { from, until };
   }
 
   setQuietHours(recipient: Recipient, hours: DailySpan | undefined): void {
-    this.#db
-      .sql(
-        `INSERT INTO preferences (recipient, quiet_from, quiet_until) VALUES (?, ?, ?)
-         ON CONFLICT DO UPDATE SET quiet_from = excluded.quiet_from, quiet_until = excluded.quiet_until`,
-      )
-      .run(recipient, hours?.from ?? null, hours?.until ?? null);
+    this.#set(recipient, { quiet_from: hours?.from ?? null, quiet_until: hours?.until ?? null });
   }
 
   /** Their latest pause, which may be over. */
   pause(recipient: Recipient): Pause | undefined {
-    return this.#db
-      .sql<Pause>(
-        `SELECT paused_from AS "from", paused_until AS until FROM preferences WHERE recipient = ? AND paused_until IS NOT NULL`,
-      )
-      .get(recipient);
+    const { paused_from: from = null, paused_until: until = null } = this.#rows.get(recipient) ?? {};
+    return from === null || until === null ? undefined : { from, until };
   }
 
   setPause(recipient: Recipient, { from, until }: Pause): void {
-    this.#db
-      .sql(
-        `INSERT INTO preferences (recipient, paused_from, paused_until) VALUES (?, ?, ?)
-         ON CONFLICT DO UPDATE SET paused_from = excluded.paused_from, paused_until = excluded.paused_until`,
-      )
-      .run(recipient, from, until);
+    this.#set(recipient, { paused_from: from, paused_until: until });
   }
 
   /** When the pause of the recipient or the room ends; undefined if neither pause lasts past `at`. */
   pausedUntil(recipient: Recipient, room: RoomId | undefined, at: number): number | undefined {
-    const until = this.#db
-      .sql<number | null>("SELECT max(paused_until) FROM preferences WHERE recipient IN (?, ?)")
-      .pluck()
-      .get(recipient, room ?? recipient);
-    return until && until > at ? until : undefined;
+    const until = Math.max(this.pause(recipient)?.until ?? at, this.pause(room ?? recipient)?.until ?? at);
+    return until > at ? until : undefined;
   }
 
   /** When both the pauses and the quiet hours of the recipient and the room are over; undefined if there are none now. */
@@ -111,16 +99,11 @@ export class Preferences implements Feature {
   }
 
   ownDigestTime(recipient: Recipient): TimeOfDay | undefined {
-    const query = this.#db.sql<TimeOfDay | null>("SELECT digest_at FROM preferences WHERE recipient = ?");
-    return query.pluck().get(recipient) ?? undefined;
+    return this.#rows.get(recipient)?.digest_at ?? undefined;
   }
 
   setDigestTime(recipient: Recipient, time: TimeOfDay | undefined): void {
-    this.#db
-      .sql(
-        "INSERT INTO preferences (recipient, digest_at) VALUES (?, ?) ON CONFLICT DO UPDATE SET digest_at = excluded.digest_at",
-      )
-      .run(recipient, time ?? null);
+    this.#set(recipient, { digest_at: time ?? null });
   }
 
   nextDigest(recipient: Recipient, room: RoomId | undefined, now: number): number {
@@ -129,36 +112,43 @@ export class Preferences implements Feature {
   }
 
   forget({ person, everything }: Erasure): undefined {
-    if (everything) this.#db.sql("DELETE FROM preferences WHERE recipient = ?").run(person);
+    if (everything) this.#write("DELETE FROM preferences WHERE recipient = ?", person);
   }
 
   followUpgrade(from: RoomId, to: RoomId): void {
-    this.#db.sql("UPDATE OR REPLACE preferences SET recipient = ? WHERE recipient = ?").run(to, from);
+    this.#write("UPDATE OR REPLACE preferences SET recipient = ? WHERE recipient = ?", to, from);
   }
 
   *export(): Generator<ExportedLine> {
-    const rows = this.#db.sql<{
-      recipient: Recipient;
-      zone: string | null;
-      from: number | null;
-      until: number;
-    }>(
-      `SELECT recipient, zone, quiet_from AS "from", quiet_until AS until FROM preferences
-       WHERE zone IS NOT NULL OR quiet_from IS NOT NULL OR paused_until IS NOT NULL OR digest_at IS NOT NULL`,
+    const recipients = this.#db.sql<Recipient>(
+      "SELECT recipient FROM preferences WHERE coalesce(zone, quiet_from, paused_until, digest_at) IS NOT NULL",
     );
-    for (const { recipient, zone, from, until } of rows.iterate()) {
-      const quiet = from === null ? undefined : { from, until };
-      const paused = this.pause(recipient);
-      const pause = paused && { from: iso(paused.from), until: iso(paused.until) };
+    for (const recipient of recipients.pluck().all()) {
+      const pause = this.pause(recipient);
       yield {
         nudgeloop: "preferences",
         recipient,
-        timezone: zone ?? undefined,
-        quiet,
-        pause,
+        timezone: this.ownZone(recipient),
+        quiet: this.quietHours(recipient),
+        pause: pause && { from: iso(pause.from), until: iso(pause.until) },
         digest_at: this.ownDigestTime(recipient),
       };
     }
+  }
+
+  #set(recipient: Recipient, changes: Partial<Row>): void {
+    const settings = Object.keys(changes).map((column) => `${column} = ?`);
+    this.#write("INSERT OR IGNORE INTO preferences (recipient) VALUES (?)", recipient);
+    this.#write(
+      `UPDATE preferences SET ${settings.join()} WHERE recipient = ?`,
+      Object.values(changes),
+      recipient,
+    );
+  }
+
+  #write(sql: string, ...parameters: unknown[]): void {
+    this.#db.sql(sql).run(...parameters);
+    this.#rows.clear();
   }
 
   #quietEnd(recipient: Recipient, room: RoomId | undefined, at: number): number | undefined {

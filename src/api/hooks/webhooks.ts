@@ -56,7 +56,7 @@ export class Webhooks {
     if (token.webhook_secret) format.verify?.(request, token.webhook_secret);
     const sender = { token, ...parseOrRefuse(urlOptions, request.query) };
     return format.receive(
-      { ...request, now: this.parts.clock(), zone: this.parts.config.timezone },
+      { now: this.parts.clock(), zone: this.parts.config.timezone, ...request },
       {
         send: (message) => this.#send(sender, message),
         alert: (group) => this.#alert(sender, group),
@@ -69,11 +69,13 @@ export class Webhooks {
     );
   }
 
-  async #send({ token, ...options }: Sender, { text, topic, choices, ...message }: Message): Promise<Nudge> {
+  async #send(sender: Sender, message: Message): Promise<Nudge> {
+    const { token } = sender;
+    const { text, topic, choices } = message;
     const { db, nudges, callbacks } = this.parts;
     if (!text.trim()) throw new Refusal("invalid", "The message has no text.");
-    const to = await this.#recipient({ token, ...options }, topic);
-    const urgency = options.urgency ?? message.urgency;
+    const to = await this.#recipient(sender, topic);
+    const urgency = sender.urgency ?? message.urgency;
     const followUp = await followUpOf(this.parts.recipients, token, { urgency });
     return db.write(() => {
       const { nudge } = nudges.submit({
@@ -81,15 +83,15 @@ export class Webhooks {
         kind: "nudge",
         to,
         text: cutToFit(text),
-        action_class: options.class ?? message.actionClass ?? actionClass.parse(token.name),
+        action_class: sender.class ?? message.actionClass ?? actionClass.parse(token.name),
         urgency,
-        ...followUp,
         send_at: message.sendAt,
         key: message.key,
         labels: message.labels,
         tag: message.tag,
         attachments: message.attachments,
         choices: choices?.size ? [...choices.keys()] : undefined,
+        ...followUp,
       });
       for (const [label, request] of choices ?? []) callbacks.attach(nudge, label, request);
       return nudge;

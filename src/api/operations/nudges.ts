@@ -56,14 +56,8 @@ export function nudgeOperations(parts: Parts): Operation[] {
         const send_at = readSendAt(input.send_at, clock(), zone);
         if (send_at && input.expires_at && input.expires_at <= send_at)
           throw new Refusal("invalid", "expires_at: must be after send_at");
-        const draft: Draft = {
-          ...input,
-          ...(await followUpOf(recipients, token, input)),
-          source: token.name,
-          kind: "nudge",
-          to,
-          send_at,
-        };
+        const followUp = await followUpOf(recipients, token, input);
+        const draft: Draft = { source: token.name, kind: "nudge", ...input, ...followUp, to, send_at };
         return dry_run
           ? previewView(lookup, nudges.preview(draft, isAdmin(token)), token)
           : db.write(() => viewOf(parts, nudges.submit(draft), token));

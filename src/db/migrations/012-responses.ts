@@ -15,9 +15,11 @@ export const responsesTables = `
     cursor INTEGER PRIMARY KEY AUTOINCREMENT,
     source TEXT NOT NULL,
     nudge INTEGER NOT NULL REFERENCES nudges ON DELETE CASCADE,
+    type TEXT NOT NULL,
     person TEXT,
+    at INTEGER NOT NULL,
     quotes TEXT,
-    body TEXT NOT NULL
+    details TEXT NOT NULL
   ) STRICT;
   CREATE INDEX events_by_source ON events (source);
   CREATE INDEX events_by_nudge ON events (nudge);

@@ -1,4 +1,5 @@
 import type { RoomId, UserId } from "../../base/ids.ts";
+import { RowCache } from "../../db/cache.ts";
 import type { Db } from "../../db/db.ts";
 import { Bridges } from "./bridges.ts";
 import { type Content, RoomState, type StateEvent } from "./room-state.ts";
@@ -16,12 +17,20 @@ export class Rooms {
   readonly state: RoomState;
   readonly bridges: Bridges;
   readonly #db: Db;
+  readonly #dms: RowCache<UserId, RoomId | undefined>;
+  readonly #successors: RowCache<RoomId, RoomId | undefined>;
 
   constructor({ db, botId, bridges = [] }: { db: Db; botId: UserId; bridges?: UserId[] }) {
     this.botId = botId;
     this.state = new RoomState(db, botId);
     this.bridges = new Bridges(db, this.state, bridges);
     this.#db = db;
+    this.#dms = new RowCache(db, (user) =>
+      db.sql<RoomId>("SELECT room FROM direct_rooms WHERE user = ?").pluck().get(user),
+    );
+    this.#successors = new RowCache(db, (room) =>
+      db.sql<RoomId>("SELECT successor FROM room_successors WHERE room = ?").pluck().get(room),
+    );
   }
 
   apply(room: RoomId, event: StateEvent): void {
@@ -107,23 +116,24 @@ export class Rooms {
 
   /** Whatever has become of it since. */
   lastDmOf(user: UserId): RoomId | undefined {
-    const row = this.#db.sql<{ room: RoomId }>("SELECT room FROM direct_rooms WHERE user = ?").get(user);
-    return row && this.successor(row.room);
+    const room = this.#dms.get(user);
+    return room && this.successor(room);
   }
 
   setDm(user: UserId, room: RoomId): void {
     this.#db.sql("REPLACE INTO direct_rooms (user, room) VALUES (?, ?)").run(user, room);
+    this.#dms.clear();
   }
 
   /** The room that stands for this one after any upgrades. */
   successor(room: RoomId): RoomId {
-    const query = this.#db.sql<{ successor: RoomId }>("SELECT successor FROM room_successors WHERE room = ?");
-    return query.get(room)?.successor ?? room;
+    return this.#successors.get(room) ?? room;
   }
 
   setSuccessor(room: RoomId, successor: RoomId): void {
     this.#db.sql("UPDATE room_successors SET successor = ? WHERE successor = ?").run(successor, room);
     this.#db.sql("REPLACE INTO room_successors (room, successor) VALUES (?, ?)").run(room, successor);
+    this.#successors.clear();
   }
 
   /** Its name, alias or id. The first two are other people's text. */

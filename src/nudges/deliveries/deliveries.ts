@@ -39,18 +39,22 @@ export class Deliveries {
     const first = step(UNBORN, event, clock());
     if (!first) throw new Error(`A delivery cannot begin with the event ${event.type}`);
     const { seq, source, kind, action_class, skill = null } = nudge;
+    const { target, addressee, recipient, room_id } = destination;
     const fields = {
       nudge: seq,
       source,
       kind,
       action_class,
       skill,
-      ...destination,
+      target,
+      addressee,
+      recipient,
+      room_id,
       ...UNBORN,
       ...first.changes,
     };
     const id = db.insert("deliveries", { ...fields, reason: JSON.stringify(fields.reason) });
-    return this.#announce({ ...fields, id } as Delivery, UNBORN, first.wakeAt ?? undefined);
+    return this.#announce({ id, ...fields } as Delivery, UNBORN, first.wakeAt ?? undefined);
   }
 
   /** Returns the delivery as it is afterwards. Only what differs is written, so that no index is touched in vain. */
@@ -59,12 +63,12 @@ export class Deliveries {
     const next = step(delivery, event, clock());
     if (!next) return delivery;
     const changes: Record<string, unknown> = {};
-    for (const [column, value] of Object.entries(next.changes)) {
-      if (value !== delivery[column as keyof Progress])
-        changes[column] = column === "reason" ? JSON.stringify(value) : value;
+    for (const column of Object.keys(next.changes) as (keyof Progress)[]) {
+      const value = next.changes[column];
+      if (value !== delivery[column]) changes[column] = column === "reason" ? JSON.stringify(value) : value;
     }
     db.update("deliveries", delivery.id, changes);
-    return this.#announce(Object.assign({}, delivery, next.changes), delivery, next.wakeAt);
+    return this.#announce({ ...delivery, ...next.changes }, delivery, next.wakeAt);
   }
 
   readdress<Of extends Delivery>(delivery: Of, place: { recipient: Recipient } | { room_id: RoomId }): Of {
@@ -126,10 +130,9 @@ export class Deliveries {
 
   /** How many wait for the homeserver: one sender's, or else everyone's. */
   backlogOf(source?: string): number {
-    const select = this.parts.db.sql<number>(
-      "SELECT total(queued) FROM backlogs WHERE source = coalesce(?, source)",
-    );
-    return select.pluck().get(source ?? null) ?? 0;
+    const { db } = this.parts;
+    if (source === undefined) return db.sql<number>("SELECT total(queued) FROM backlogs").pluck().get() ?? 0;
+    return db.sql<number>("SELECT queued FROM backlogs WHERE source = ?").pluck().get(source) ?? 0;
   }
 
   undeliveredFrom(source: string, limit: number): Delivery[] {
