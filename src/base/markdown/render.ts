@@ -1,5 +1,6 @@
 import MarkdownIt, { type Token } from "markdown-it";
 import { shorten } from "../text.ts";
+import { limitDepth, mayHaveHugeTable } from "./bounds.ts";
 import { plainText } from "./plain-text.ts";
 
 export interface Rendered {
@@ -8,7 +9,7 @@ export interface Rendered {
 }
 
 // A link reference is copied to every use, so a small text could render to a huge one.
-const markdownIt = new MarkdownIt({ html: false, breaks: true }).disable("reference");
+const markdownIt = new MarkdownIt({ html: false, breaks: true }).disable("reference").use(limitDepth);
 
 // Decoded, an address with a `%20` in it would no longer work where the body is shown as text.
 markdownIt.normalizeLinkText = (url): string => url;
@@ -24,8 +25,14 @@ markdownIt.renderer.rules.softbreak = (): string => "<br>";
 markdownIt.renderer.rules.hardbreak = (): string => "<br>";
 
 export function parseMarkdown(markdown: string): Token[] {
-  // Half a surrogate pair is not UTF-8, and a homeserver would refuse the event.
-  return markdownIt.parse(Buffer.from(markdown).toString(), {});
+  const isHuge = mayHaveHugeTable(markdown);
+  if (isHuge) markdownIt.disable("table");
+  try {
+    // Half a surrogate pair is not UTF-8, and a homeserver would refuse the event.
+    return markdownIt.parse(Buffer.from(markdown).toString(), {});
+  } finally {
+    if (isHuge) markdownIt.enable("table");
+  }
 }
 
 /** The first words of a text on one line, without its Markdown, which a cut would leave open. */
