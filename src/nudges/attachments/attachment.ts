@@ -34,11 +34,14 @@ const content = z
   })
   .meta({ type: "string", contentEncoding: "base64" });
 
-export const attachments = z.array(z.strictObject({ name: z.string().max(255), data: content }));
+const TOO_MANY = `a nudge takes at most ${MAX_FILES} files`;
+
+export const attachments = z
+  .array(z.strictObject({ name: z.string().max(255), data: content }))
+  .max(MAX_FILES, TOO_MANY);
 
 export function requireWithinLimits(files: Attachment[]): void {
-  if (files.length > MAX_FILES)
-    throw new Refusal("invalid", `attachments: a nudge takes at most ${MAX_FILES} files`);
+  if (files.length > MAX_FILES) throw new Refusal("invalid", `attachments: ${TOO_MANY}`);
   for (const [index, { data }] of files.entries()) {
     if (data.length === 0) throw new Refusal("invalid", `attachments.${index}: the file is empty`);
     if (data.length > MAX_FILE_BYTES)
