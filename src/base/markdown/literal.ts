@@ -15,9 +15,13 @@ export function literalLine(text: string): string {
     .join("");
 }
 
-/** Keeps a line from opening a list or underlining a heading. */
+/** Keeps a text that may begin a line from opening a list or underlining a heading. */
+export function ordinaryStart(markdown: string): string {
+  return markdown.replace(/^ ?(?:(?=[-+=])|\d{1,9}(?=[.)](?: |$)))/, "$&\\");
+}
+
 export function ordinaryLine(markdown: string): string {
-  return markdown.trim().replace(/^[-+=]|(?<=^\d{1,9})[.)](?= |$)/, "\\$&");
+  return ordinaryStart(markdown.trim());
 }
 
 /** Plain text as Markdown that reads the same, line for line, with each run of spaces as one. */

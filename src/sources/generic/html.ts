@@ -1,4 +1,5 @@
 import TurndownService from "turndown";
+import { ordinaryStart } from "../../base/markdown/literal.ts";
 import { escapeMarkdown } from "../../base/text.ts";
 import { beforeLink, codeBlock, link } from "../markup.ts";
 
@@ -45,7 +46,7 @@ const turndown = new TurndownService({
 
 // Turndown leaves these marks as they are.
 const escapeSome = turndown.escape;
-turndown.escape = (text): string => beforeLink(escapeSome(text).replace(/[<&~|]/g, "\\$&"));
+turndown.escape = (text): string => ordinaryStart(beforeLink(escapeSome(text).replace(/[<&~|]|^#/g, "\\$&")));
 
 function isTooDeep(html: string): boolean {
   const open: string[] = [];
@@ -57,8 +58,14 @@ function isTooDeep(html: string): boolean {
   return false;
 }
 
-/** Keeps HTML's text and formatting, and none of its tags or attributes. Undefined if it is past the limits. */
+/** Keeps HTML's text and formatting, and none of its tags or attributes. Undefined if it cannot be converted. */
 export function htmlToMarkdown(html: string): string | undefined {
   const tooLarge = html.length > MAX_LENGTH || html.split("<").length - 1 > MAX_TAGS || isTooDeep(html);
-  return tooLarge ? undefined : turndown.turndown(html.replace(LONG_SPACE, "$1"));
+  if (tooLarge) return undefined;
+  try {
+    return turndown.turndown(html.replace(LONG_SPACE, "$1"));
+  } catch {
+    // Turndown fails on a page without a body, such as a frameset.
+    return undefined;
+  }
 }

@@ -1,3 +1,4 @@
+import { ordinaryStart } from "../../base/markdown/literal.ts";
 import { codeSpan, escapeMarkdown } from "../../base/text.ts";
 import { beforeLink, bold, clip, codeBlock, inline, join, link, plain } from "../markup.ts";
 import { type Context, fromMrkdwn, labelOf, withEmoji } from "./mrkdwn.ts";
@@ -14,14 +15,13 @@ function styled(markdown: string, { style }: Node): string {
   return markdown.replace(/\S(.*\S)?/g, (words) => [...marks, words, ...marks.toReversed()].join(""));
 }
 
-/** Markdown's tables begin with a heading, and have one line in each cell. */
+/** Markdown's tables begin with a heading, which sets their width, and have one line in each cell. */
 function table(rows: string[][]): string {
   const width = Math.max(0, ...rows.map((cells) => cells.length));
-  const line = (cells: string[]): string => {
-    const padded = Array.from({ length: width }, (_, index) => cells[index] ?? "");
-    return `| ${padded.map((cell) => cell.replace(/\s+/g, " ").replace(/(?<!\\)\|/g, "\\|")).join(" | ")} |`;
-  };
-  const [heading = [], ...body] = rows;
+  const line = (cells: string[]): string =>
+    `| ${cells.map((cell) => cell.replace(/\s+/g, " ").replace(/(?<!\\)\|/g, "\\|")).join(" | ")} |`;
+  const [first = [], ...body] = rows;
+  const heading = Array.from({ length: width }, (_, index) => first[index] ?? "");
   return width > 0 ? [heading, Array<string>(width).fill("---"), ...body].map(line).join("\n") : "";
 }
 
@@ -40,7 +40,10 @@ export function fromBlocks(blocks: Node[], context: Context): string {
       case "plain_text":
         return plain(withEmoji(rawText(node), context));
       case "text": {
-        const literal = typeof style === "object" && style.code ? codeSpan : inline;
+        const literal =
+          typeof style === "object" && style.code
+            ? codeSpan
+            : (line: string): string => ordinaryStart(inline(line));
         const lines = clip(rawText(node)).split("\n");
         return beforeLink(styled(lines.map((line) => line && literal(line)).join("\n"), node));
       }
