@@ -2,13 +2,15 @@ import type { IncomingHttpHeaders } from "node:http";
 import { tryJson as tryAnyJson } from "../base/json.ts";
 import { isRecord } from "../base/record.ts";
 import { Refusal } from "../base/refusal.ts";
-import { count } from "../base/text.ts";
 import { decode, mediaType } from "./charset.ts";
 import { multipartForm, type Upload, urlEncodedForm } from "./form.ts";
+import { jsonExcess } from "./json-limits.ts";
 
 /** Where Slack, GitHub and Discord put their JSON when it travels in a form. */
 const JSON_FIELDS = ["payload", "payload_json"];
-const MAX_JSON_VALUES = 300_000;
+/** Shown as text, such JSON could give away its secrets. */
+const BEGINS_AS_JSON = /^(\[\s*)?\{\s*["']/;
+const SAMPLE_BYTES = 2 ** 16;
 
 /** A body without its wrapping. */
 export interface Payload {
@@ -30,7 +32,7 @@ export async function readPayload({ body, headers }: Request): Promise<Payload> 
   const bytes = bodyBytes(body);
   const type = mediaType(headers["content-type"]);
   if (type?.essence === "multipart/form-data" && type.params.has("boundary")) {
-    const { fields, files } = await multipartForm(bytes, String(type));
+    const { fields, files } = await multipartForm(bytes, type);
     return { text: "", fields: unwrap(fields), files };
   }
   const charset = type?.params.get("charset");
@@ -57,7 +59,7 @@ function unwrap(form: Record<string, string>): Record<string, unknown> {
 
 /** Text in an undeclared charset has no control characters, and nearly every kind of file has. */
 function isMeantAsText(bytes: Buffer): boolean {
-  return !bytes.some((byte) => byte < 0x09 || (byte > 0x0d && byte < 0x1b));
+  return !bytes.subarray(0, SAMPLE_BYTES).some((byte) => byte < 0x09 || (byte > 0x0d && byte < 0x1b));
 }
 
 export function bodyBytes(body: unknown): Buffer {
@@ -88,23 +90,22 @@ export async function headerText(name: string, value: string): Promise<string> {
   return text.includes("=?") ? (await import("libmime")).default.decodeWords(text) : text;
 }
 
-/** Undefined if it is not JSON, or is past the limit. */
+/** Undefined if it is not JSON. Past a limit, it is refused if it begins as an object, and is otherwise text. */
 export function tryJson(text: string): unknown {
-  return hasTooManyValues(text) ? undefined : tryAnyJson(text);
+  const excess = /^[{[]/.test(text.trimStart()) && jsonExcess(text);
+  if (!excess) return tryAnyJson(text);
+  if (BEGINS_AS_JSON.test(text.trimStart())) throw excess;
+  return undefined;
 }
 
-/** Only files make a body large for good reason. Millions of small values would take seconds to parse. */
-function hasTooManyValues(json: string): boolean {
-  if (json.length <= MAX_JSON_VALUES) return false;
-  const marks = /[{[,]/g;
-  let values = 0;
-  while (values <= MAX_JSON_VALUES && marks.test(json)) values++;
-  return values > MAX_JSON_VALUES;
+/** The same, but a mistake in what begins as an object is refused too. */
+export function jsonIfMeant(text: string): unknown {
+  return BEGINS_AS_JSON.test(text.trimStart()) ? parseJson(text) : tryJson(text);
 }
 
 export function parseJson(text: string): unknown {
-  if (hasTooManyValues(text))
-    throw new Refusal("too_large", `The JSON has over ${count(MAX_JSON_VALUES, "value")}.`);
+  const excess = jsonExcess(text);
+  if (excess) throw excess;
   try {
     return JSON.parse(text);
   } catch (error) {

@@ -3,11 +3,13 @@ import { MIMEType } from "node:util";
 
 const BYTE_ORDER_MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
 const UTF_8 = new TextDecoder();
+/** Node's parser takes time with the square of a run of spaces. A boundary has up to 70 characters. */
+const MAX_TYPE_LENGTH = 1000;
 
-/** Undefined for a `Content-Type` that is absent, empty or malformed. */
+/** Undefined for a `Content-Type` that is absent, empty, malformed or too long. */
 export function mediaType(header: string | undefined): MIMEType | undefined {
   try {
-    return header ? new MIMEType(header) : undefined;
+    return header && header.length <= MAX_TYPE_LENGTH ? new MIMEType(header) : undefined;
   } catch {
     return undefined;
   }

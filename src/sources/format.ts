@@ -6,6 +6,7 @@ import type { CallbackRequest } from "../callbacks/request.ts";
 import type { AlertGroup } from "../nudges/alerts/alert.ts";
 import type { Attachment } from "../nudges/attachments/attachment.ts";
 import type { Nudge } from "../nudges/nudge.ts";
+import { READ_OF_A_TEXT } from "./markup.ts";
 
 export interface HookRequest {
   body: unknown;
@@ -62,10 +63,12 @@ export interface Format {
 }
 
 /** Senders write an absent text as null, and templates turn a text of digits into a number. */
-export const optionalText = z
-  .union([z.string(), z.number(), z.boolean()], "expected text")
-  .nullish()
-  .transform((value) => String(value ?? ""));
+const textLike = z.union([z.string(), z.number(), z.boolean()], "expected text").nullish();
+
+export const wholeText = textLike.transform((value) => String(value ?? ""));
+
+/** Without what no message could show, so that no later step has to mind its length. */
+export const optionalText = textLike.transform((value) => String(value ?? "").slice(0, READ_OF_A_TEXT));
 
 /** The nearest valid class to a name that was never meant as one. */
 export function classFrom(name: string): string | undefined {
@@ -73,7 +76,7 @@ export function classFrom(name: string): string | undefined {
   return actionClass.safeParse(folded.slice(0, MAX_CLASS_LENGTH).replace(/\p{Cs}/gu, "")).data;
 }
 
-const MAX_LABELS = 10;
+export const MAX_LABELS = 10;
 
 /** What the gate learns from besides the text, as `name=value` without spaces. Give the most telling first. */
 export function labelsFrom(pairs: (readonly [name: string, value: string | undefined])[]): string[] {

@@ -4,7 +4,7 @@ import { parseOrRefuse } from "../base/parse.ts";
 import { iso } from "../base/time/timestamp.ts";
 import { URGENT } from "../gate/candidate.ts";
 import { MAX_UPLOAD_BYTES } from "../nudges/attachments/attachment.ts";
-import { readPayload, tryJson } from "./body.ts";
+import { jsonIfMeant, readPayload, tryJson } from "./body.ts";
 import { type Format, optionalText } from "./format.ts";
 import { asWritten, bold, clip, inline, join, link } from "./markup.ts";
 
@@ -48,7 +48,10 @@ export const gotify: Format = {
     errorDescription,
   }),
   async receive(request, inbox): Promise<object> {
-    const { text, fields = { message: text || request.query.message }, files } = await readPayload(request);
+    const { text, fields: found, files } = await readPayload(request);
+    // Refuses JSON with a mistake in it.
+    if (!found) jsonIfMeant(text);
+    const fields = found ?? { message: text || request.query.message };
     const given = parseOrRefuse(message, { message: fields.text, ...request.query, ...fields });
     const { title, priority } = given;
     const { "client::display": display, "client::notification": more } =

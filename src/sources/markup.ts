@@ -5,9 +5,12 @@ import { MAX_TEXT_BYTES } from "../nudges/nudge.ts";
 
 const MAX_URL_LENGTH = 2000;
 
+/** More than a message holds, as colour codes take no room in it. */
+export const READ_OF_A_TEXT = 4 * MAX_TEXT_BYTES;
+
 /** Drops a terminal's colour codes, and what cannot fit in a message anyway, before any work is spent on it. */
 export function clip(text: string): string {
-  return stripVTControlCharacters(text.slice(0, 4 * MAX_TEXT_BYTES)).slice(0, MAX_TEXT_BYTES + 1);
+  return stripVTControlCharacters(text.slice(0, READ_OF_A_TEXT)).slice(0, MAX_TEXT_BYTES + 1);
 }
 
 export function inline(text: string): string {
@@ -32,9 +35,14 @@ export function bold(markdown: string): string {
   return markdown.trim() && `**${markdown.trim()}**`;
 }
 
+/** Null also for a very long one: the time for a host name grows with the square of its length. */
+export function parseUrl(url: string): URL | null {
+  return url.length <= MAX_URL_LENGTH ? URL.parse(url) : null;
+}
+
 /** A link, or nothing if `url` is not one that is safe to tap. */
 export function link(label: string, url: string): string {
-  const parsed = url.length <= MAX_URL_LENGTH ? URL.parse(url) : null;
+  const parsed = parseUrl(url);
   if (!parsed || !/^(https?|mailto|matrix|geo|tel):$/.test(parsed.protocol)) return "";
   const target = parsed.href.replace(
     /[\s()<>\\]/g,

@@ -38,7 +38,7 @@ export async function readByContent(
 
 async function isOrdinaryMessage({ text, fields, files }: Payload, own: Reader): Promise<boolean> {
   if (own === anyPayload || files.length > 0) return true;
-  if (!fields) return !/^\s*[{[]?\s*$/.test(text);
+  if (!fields) return !["", "{", "["].includes(text.trim());
   // Anyone can have a field named `text`, so only its URL says that it holds Slack's markup.
   if (own === slackMessage && "text" in fields) return false;
   return (await findWords(fields)).text !== "";

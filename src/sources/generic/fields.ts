@@ -1,4 +1,6 @@
 import { isRecord } from "../../base/record.ts";
+import { shorten } from "../../base/text.ts";
+import { MAX_TEXT_BYTES } from "../../nudges/nudge.ts";
 import { tryJson } from "../body.ts";
 import type { Upload } from "../form.ts";
 import { asWritten, bold, clip, codeBlock, inline, join, link } from "../markup.ts";
@@ -46,19 +48,25 @@ const MARKDOWN = ["text", "markdown", "content"];
 
 const MAX_DEPTH = 3;
 const MAX_ITEMS = 25;
-const MAX_FIELDS = 1000;
+/** In the whole body. Discord's largest message has ten cards with 25 facts each. */
+const MAX_OBJECTS = 300;
+/** Of a field's name, and of a fact's. */
+const MAX_NAME_LENGTH = 256;
 
 function fold(name: string): string {
-  return name.toLowerCase().replace(/[-_]/g, "");
+  return name.slice(0, MAX_NAME_LENGTH).toLowerCase().replace(/[-_]/g, "");
 }
 
 /** An object's fields, found whatever their spelling. */
 class Fields {
   readonly #values: Map<string, unknown>;
 
-  constructor(given: Record<string, unknown>) {
-    const entries = Object.entries(given).slice(0, MAX_FIELDS);
-    this.#values = new Map(entries.map(([name, value]) => [fold(name), value]));
+  /** All the objects of one body share `allowance`. */
+  constructor(
+    given: Record<string, unknown>,
+    private readonly allowance = { objects: MAX_OBJECTS },
+  ) {
+    this.#values = new Map(Object.keys(given).map((name) => [fold(name), given[name]]));
   }
 
   /** The first of these names that has some text. */
@@ -71,13 +79,16 @@ class Fields {
   }
 
   values(names: string[]): unknown[] {
-    return names.flatMap((name) => [this.#values.get(name)].flat().slice(0, MAX_ITEMS));
+    return names.flatMap((name) => {
+      const value = this.#values.get(name);
+      return Array.isArray(value) ? value.slice(0, MAX_ITEMS) : value;
+    });
   }
 
   objects(names: string[]): Fields[] {
-    return this.values(names)
-      .filter(isRecord)
-      .map((each) => new Fields(each));
+    const objects = this.values(names).filter(isRecord).slice(0, this.allowance.objects);
+    this.allowance.objects -= objects.length;
+    return objects.map((each) => new Fields(each, this.allowance));
   }
 }
 
@@ -97,25 +108,39 @@ export function findWords(given: Record<string, unknown>): Promise<Words> {
 }
 
 async function wordsIn(fields: Fields, depth: number, markdown: string[]): Promise<Words> {
-  const cards = depth === MAX_DEPTH ? fields.objects(NAMES.cards) : [];
-  const cardWords = await Promise.all(cards.map((card) => wordsIn(card, 0, NAMES.text)));
-  const facts = fields
-    .objects(NAMES.facts)
-    .map((fact) => join([bold(inline(fact.text(["name", "title"]))), clip(fact.text(["value"]))], ": "));
-  const own = {
-    title: bold(inline(fields.text(NAMES.title))),
-    text: join(
-      [await textIn(fields, markdown, depth === MAX_DEPTH), join(facts, "\n"), ...cardWords.map(joinWords)],
-      "\n\n",
-    ),
-    links: linksIn(fields),
-  };
-  if (own.text || depth === 0) return own;
-  for (const wrapped of fields.objects(NAMES.wrapper)) {
-    const { title, text, links } = await wordsIn(wrapped, depth - 1, markdown);
-    if (text) return { title: own.title || title, text, links: links || own.links };
+  const layers = (await unwrap(fields, depth, markdown)) ?? { text: "", path: [fields] };
+  const titles = layers.path.map((each) => bold(inline(each.text(NAMES.title))));
+  const links = layers.path.map(linksIn);
+  return { title: titles.find(Boolean) ?? "", text: layers.text, links: links.findLast(Boolean) ?? "" };
+}
+
+/** The first text, and the objects that lead to it from the outside. */
+async function unwrap(
+  fields: Fields,
+  depth: number,
+  markdown: string[],
+): Promise<{ text: string; path: Fields[] } | undefined> {
+  const text = await bodyOf(fields, markdown, depth === MAX_DEPTH);
+  if (text) return { text, path: [fields] };
+  for (const wrapped of depth > 0 ? fields.objects(NAMES.wrapper) : []) {
+    const found = await unwrap(wrapped, depth - 1, markdown);
+    if (found) return { text: found.text, path: [fields, ...found.path] };
   }
-  return own;
+  return undefined;
+}
+
+/** An object's own text, its facts, and as many of its cards as a message holds. */
+async function bodyOf(fields: Fields, markdown: string[], isOutermost: boolean): Promise<string> {
+  const facts = fields.objects(NAMES.facts).map((fact) => {
+    const name = shorten(fact.text(["name", "title"]), MAX_NAME_LENGTH);
+    return join([bold(inline(name)), clip(fact.text(["value"]))], ": ");
+  });
+  let body = join([await textIn(fields, markdown, isOutermost), join(facts, "\n")], "\n\n");
+  for (const card of isOutermost ? fields.objects(NAMES.cards) : []) {
+    if (body.length > MAX_TEXT_BYTES) break;
+    body = join([body, joinWords(await wordsIn(card, 0, NAMES.text))], "\n\n");
+  }
+  return body;
 }
 
 export function joinWords({ title, text, links }: Words): string {
@@ -169,5 +194,5 @@ export function otherFields(given: Record<string, unknown>, { links }: Words): R
   const shown = [fields.nameOf(NAMES.title), links && fields.nameOf(NAMES.link), "username"];
   const isOther = ([name, value]: [string, unknown]): boolean =>
     value !== "" && value !== undefined && !shown.includes(fold(name));
-  return Object.fromEntries(Object.entries(given).slice(0, MAX_FIELDS).filter(isOther));
+  return Object.fromEntries(Object.entries(given).filter(isOther));
 }

@@ -1,5 +1,4 @@
-import { isRecord } from "../../base/record.ts";
-import { type Payload, parseJson, tryJson } from "../body.ts";
+import { jsonIfMeant, type Payload } from "../body.ts";
 import { classFrom, type Message } from "../format.ts";
 import { asWritten, bold, clip, inline, join } from "../markup.ts";
 import type { Reader } from "../reader.ts";
@@ -13,11 +12,8 @@ const SIGNS = new Map<unknown, string>([
   ["failure", "❌"],
 ]);
 
-/** Shown as text, JSON with a mistake in it could give away its secrets. */
-const BEGINS_AS_JSON = /^\s*(\[\s*)?\{\s*["']/;
-
 function fromText(text: string): string {
-  const json = BEGINS_AS_JSON.test(text) ? parseJson(text) : tryJson(text);
+  const json = jsonIfMeant(text);
   if (typeof json === "string") return asWritten(json);
   return typeof json === "object" && json !== null ? jsonBlock(json) : asWritten(text);
 }
@@ -25,7 +21,7 @@ function fromText(text: string): string {
 /** Text such as `disk=97% full` also reads as a form, but a real one has no spaces and seldom only one field. */
 function isOnlyText({ text, fields = {} }: Payload): boolean {
   const names = Object.keys(fields);
-  if (text === "" || isRecord(tryJson(text)) || names.some(isSecretName) || holdsSecret(clip(text)))
+  if (text === "" || text.trimStart().startsWith("{") || names.some(isSecretName) || holdsSecret(clip(text)))
     return false;
   return names.length === 1 || /\s/.test(text.trim());
 }

@@ -40,19 +40,22 @@ export function holdsSecret(text: string): boolean {
 function withoutSecrets(json: unknown): unknown {
   let budget = MAX_VALUES;
   const copy = (value: unknown, name: string, depth: number): unknown => {
+    if (--budget < 0) return "…";
     if (value === null || typeof value === "boolean") return value;
     if (isSecretName(name)) return HIDDEN;
-    if (--budget < 0 || depth > MAX_DEPTH) return "…";
+    if (depth > MAX_DEPTH) return "…";
     if (typeof value === "string") {
       const inner = tryJson(value);
       if (typeof inner === "object" && inner !== null) return copy(inner, "", depth + 1);
       const text = shorten(value, MAX_LENGTH);
       return holdsSecret(text) ? HIDDEN : text;
     }
-    if (Array.isArray(value)) return value.slice(0, MAX_VALUES).map((each) => copy(each, "", depth + 1));
+    if (Array.isArray(value)) return value.slice(0, budget + 1).map((each) => copy(each, "", depth + 1));
     if (!isRecord(value)) return value;
-    const entries = Object.entries(value).slice(0, MAX_VALUES);
-    return Object.fromEntries(entries.map(([key, each]) => [key, copy(each, key, depth + 1)]));
+    const entries = Object.entries(value).slice(0, budget + 1);
+    return Object.fromEntries(
+      entries.map(([key, each]) => [shorten(key, MAX_LENGTH), copy(each, key, depth + 1)]),
+    );
   };
   return copy(json, "", 0);
 }

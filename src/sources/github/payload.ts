@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { optionalText } from "../format.ts";
+import { MAX_LABELS, optionalText } from "../format.ts";
 
 /** Each event fills only some of the payload, and Gitea writes null for the rest. */
 function part<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
@@ -16,7 +16,12 @@ const thread = part({
   merged: z.boolean().nullish(),
   draft: z.boolean().nullish(),
   user,
-  labels: z.array(part({ name: optionalText })).nullish(),
+  labels: z
+    .preprocess(
+      (given) => (Array.isArray(given) ? given.slice(0, MAX_LABELS) : given),
+      z.array(part({ name: optionalText })).nullish(),
+    )
+    .optional(),
 });
 
 const commit = part({ message: optionalText, url: optionalText });

@@ -2,6 +2,7 @@ import { shorten } from "../../base/text.ts";
 import { type CallbackRequest, callbackRequest } from "../../callbacks/request.ts";
 import { responseRequest } from "../../nudges/response.ts";
 import type { Inbox } from "../format.ts";
+import { parseUrl } from "../markup.ts";
 import { type Action, MAX_LABEL_LENGTH } from "./actions.ts";
 
 export interface Offer {
@@ -27,7 +28,7 @@ export function offerOf(actions: Action[], inbox: Pick<Inbox, "mayCall">): Offer
 }
 
 function requestOf(action: Action): CallbackRequest | undefined {
-  if (action.action !== "http") return undefined;
+  if (action.action !== "http" || !parseUrl(action.url)) return undefined;
   const { url, method, headers, body } = action;
   const given = { url, method: method || undefined, headers: headers ?? undefined, body: body ?? undefined };
   return callbackRequest.safeParse(given).data;

@@ -25,8 +25,9 @@ export async function readContents(
     };
   if (request.topic && filename && !isMultipart(request)) return asFile;
   const payload = await readPayload(request).catch((error: unknown) => {
-    // Text in an unknown charset arrives as a file, as it does in ntfy.
+    // Text in an unknown charset, or too large to read, arrives at a topic as a file, as it does in ntfy.
     if (!(error instanceof Refusal) || isMultipart(request)) throw error;
+    if (error.code === "too_large" && !request.topic) throw error;
   });
   if (!payload || (payload.files.length > 0 && !payload.fields)) return asFile;
   return { fields: fieldsOf(payload, request), files: payload.files };

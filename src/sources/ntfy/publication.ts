@@ -3,7 +3,8 @@ import { parseOrRefuse } from "../../base/parse.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { ntfyTopic } from "../../config/http.ts";
 import type { Attachment } from "../../nudges/attachments/attachment.ts";
-import { type HookRequest, optionalText } from "../format.ts";
+import { type HookRequest, optionalText, wholeText } from "../format.ts";
+import { READ_OF_A_TEXT } from "../markup.ts";
 import { type Action, readActions } from "./actions.ts";
 import { readContents } from "./contents.ts";
 import { readDelay } from "./delay.ts";
@@ -29,7 +30,7 @@ const schema = z.object({
   topic: ntfyTopic.optional(),
   sequence_id: ntfyTopic.optional(),
   title: optionalText,
-  message: optionalText,
+  message: wholeText,
   priority: optionalText
     .transform((given) => PRIORITIES.get(given.toLowerCase()) ?? Number(given))
     .pipe(z.literal([0, 1, 2, 3, 4, 5], "expected 1 to 5, min, low, default, high, max or urgent")),
@@ -38,7 +39,7 @@ const schema = z.object({
       (given) => (Array.isArray(given) ? given.slice(0, MAX_TAGS) : given),
       z.union([z.array(z.string()), optionalText]),
     )
-    .transform((given) => String(given).split(",", MAX_TAGS))
+    .transform((given) => String(given).slice(0, READ_OF_A_TEXT).split(",", MAX_TAGS))
     .transform((tags) => tags.map((tag) => tag.trim()).filter(Boolean)),
   click: optionalText,
   attach: webUrl,

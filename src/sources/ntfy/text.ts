@@ -1,7 +1,7 @@
 import { codeSpan, escapeMarkdown, shorten } from "../../base/text.ts";
 import { describeFile } from "../../nudges/attachments/describe-file.ts";
 import { MAX_TEXT_BYTES } from "../../nudges/nudge.ts";
-import { asWritten, bold, clip, inline, join, link, loadEmoji } from "../markup.ts";
+import { asWritten, bold, clip, inline, join, link, loadEmoji, parseUrl } from "../markup.ts";
 import { type Action, MAX_LABEL_LENGTH } from "./actions.ts";
 import type { Publication } from "./publication.ts";
 
@@ -9,7 +9,7 @@ import type { Publication } from "./publication.ts";
 export function fileNameOf({ files: [file], attach, filename }: Publication): string | undefined {
   if (file) return describeFile(file).name;
   if (!attach) return undefined;
-  return filename || URL.parse(attach)?.pathname.split("/").findLast(Boolean) || "attachment";
+  return filename || parseUrl(attach)?.pathname.split("/").findLast(Boolean) || "attachment";
 }
 
 /** With ntfy's own words for an empty one. */

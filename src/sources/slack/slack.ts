@@ -6,6 +6,7 @@ import { SECOND } from "../../base/time/clock.ts";
 import { formatMoment } from "../../base/time/local-time.ts";
 import { bodyBytes, fieldsOf } from "../body.ts";
 import { classFrom, type Message, optionalText } from "../format.ts";
+import { jsonExcess } from "../json-limits.ts";
 import { bold, join, link, loadEmoji, plain } from "../markup.ts";
 import type { Reader } from "../reader.ts";
 import { fromBlocks } from "./blocks.ts";
@@ -14,6 +15,8 @@ import { blockList, listOf } from "./nodes.ts";
 
 /** Slack itself cuts a message at 40,000 characters. */
 export const SLACK_BODY_LIMIT = 128 * 1024;
+/** Each block and element costs far more to read than a value of another format. */
+const MAX_VALUES = 10_000;
 
 const attachment = z.object({
   fallback: optionalText,
@@ -82,12 +85,15 @@ export const slackMessage: Reader = {
   async read(payload, { body, zone, now }, inbox) {
     if (bodyBytes(body).length > SLACK_BODY_LIMIT)
       throw new Refusal(
-        "invalid",
+        "too_large",
         `A message in Slack's format can be up to ${SLACK_BODY_LIMIT / 1024} KiB.`,
       );
+    const fields = fieldsOf(payload);
+    const excess = jsonExcess(JSON.stringify(fields), MAX_VALUES);
+    if (excess) throw excess;
     const timeOf = (seconds: string): string =>
       /^\d{1,10}$/.test(seconds) ? formatMoment(Number(seconds) * SECOND, zone, now) : "";
-    await inbox.send(messageOf(fieldsOf(payload), { emojiOf: await loadEmoji(), timeOf }));
+    await inbox.send(messageOf(fields, { emojiOf: await loadEmoji(), timeOf }));
     return undefined;
   },
 };

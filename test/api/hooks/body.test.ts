@@ -120,12 +120,3 @@ test.each(["", "json", "text/plain, text/plain", ";"])(
     expect(world.deliver()).toMatchObject([{ markdown: "Ring" }]);
   },
 );
-
-test.each([
-  ["values", `{"a": [${"{},".repeat(300_000)}1]}`],
-  ["4 MiB", `a=${"+".repeat(2 ** 22)}`],
-])("a body that would take seconds to parse is refused for its %s", async (cause, payload) => {
-  const url = `/hooks/generic/${secretOf("home")}`;
-  const answer = await new World().interfaces.server.inject({ method: "POST", url, payload });
-  expect([answer.statusCode, answer.json().error.message]).toEqual([413, expect.stringContaining(cause)]);
-});

@@ -443,8 +443,8 @@ describe.each(FORMATS)("$name", (format) => {
     );
   });
 
-  test("deep nesting is no fault", async () => {
-    const body = `{"topic":"x","text":"x","alerts":[],"blocks":[${'{"elements":['.repeat(5000)}${"]}".repeat(5000)}]}`;
+  test("the deepest nesting that is allowed is no fault", async () => {
+    const body = `{"topic":"x","text":"x","alerts":[],"blocks":[${'{"elements":['.repeat(49)}${"]}".repeat(49)}]}`;
     expect((await read(format, body)).answer).toBeDefined();
   });
 
