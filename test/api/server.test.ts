@@ -40,7 +40,7 @@ test.each([
   ["{'to': 1}", 400, "not valid JSON"],
   ["[]", 400, "must be a JSON object"],
   [Buffer.from('{"text": "café"}', "latin1"), 400, "not UTF-8"],
-  [`{"text": ${"[".repeat(100_000)}${"]".repeat(100_000)}}`, 400, "text:"],
+  [`{"text": ${"[".repeat(100_000)}${"]".repeat(100_000)}}`, 413, "100 levels"],
   [" ".repeat(32 * 2 ** 20 + 1), 413, "32 MiB"],
 ])("bad body %# is refused with its cause", async (body, status, cause) => {
   const answer = await post(body);
