@@ -5,10 +5,13 @@ import { shorten } from "../base/text.ts";
 const INVISIBLE = /(?![\u200c\u200d])[\p{Cc}\p{Cf}]/gu;
 
 /** Text bound for a prompt, made one visible line so that it cannot start an item or a section of its own. */
-const visibleLine = z
-  .string()
-  .overwrite((text) => text.replace(/\s/g, " ").replace(INVISIBLE, "").replace(/ +/g, " ").trim())
-  .min(1, "must not be empty");
+const visibleLine = z.string().overwrite(asVisibleLine).min(1, "must not be empty");
+
+function asVisibleLine(text: string): string {
+  // A file holds millions of names, and most are one plain word.
+  if (!/[^!-~]/.test(text)) return text;
+  return text.replace(/\s/g, " ").replace(INVISIBLE, "").replace(/ +/g, " ").trim();
+}
 
 function line(maxLength: number): z.ZodString {
   return visibleLine.max(maxLength, `must be at most ${maxLength} characters`);

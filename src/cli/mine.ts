@@ -5,7 +5,7 @@ export const mineCommand = subcommand("mine", "find rules in a file of agents' t
   .argument("<file>", 'JSON Lines of {"actor": "…", "tools": ["…", "…"]}')
   .action(async (file: string) => {
     // Otherwise V8 lets the garbage of a large file grow to several times what the miner keeps.
-    (await import("node:v8")).setFlagsFromString("--optimize-for-size");
+    (await import("node:v8")).setFlagsFromString("--heap-growing-percent=50");
     const { describeHabit } = await import("../rules/describe.ts");
     const { habitJson } = await import("../agents/habit-json.ts");
     const { findHabits } = await import("../agents/mining/habits.ts");

@@ -2,6 +2,7 @@ import type { Habit } from "../../rules/directive.ts";
 import { MIN_TURNS } from "./evidence.ts";
 import { AS_RELIABLE, LaterInTurnMiner } from "./later-in-turn.ts";
 import { NextStepMiner } from "./next-step.ts";
+import { rankTurns } from "./ranked-turn.ts";
 import { commonTools, stepsOf, type Turns } from "./turns.ts";
 
 /** Only an agent's commonest tools can be part of a habit, as pairs of tools grow with their square. */
@@ -11,11 +12,10 @@ type Statement = Omit<Habit, "count" | "of">;
 
 /** One agent's habits that usually hold and that chance does not explain, the best supported first. */
 export function findHabits(turns: Turns): Habit[] {
-  const tools = commonTools(turns, MIN_TURNS);
-  const miners = [
-    new NextStepMiner(turns, tools.slice(0, TOOLS.next)),
-    new LaterInTurnMiner(turns, tools.slice(0, TOOLS.turn)),
-  ];
+  const tools = commonTools(turns, MIN_TURNS).slice(0, TOOLS.next);
+  if (tools.length < 2) return [];
+  const ranked = rankTurns(turns, tools);
+  const miners = [new NextStepMiner(ranked, tools), new LaterInTurnMiner(ranked, tools.slice(0, TOOLS.turn))];
   const tested = miners.reduce((total, miner) => total + miner.tested, 0);
   const best = new Map<string, Habit>();
   for (const habit of miners.flatMap((miner) => miner.habits(tested))) {

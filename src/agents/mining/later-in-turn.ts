@@ -1,22 +1,36 @@
-import { share } from "../../base/statistics.ts";
+import { share, sum } from "../../base/statistics.ts";
 import type { Habit } from "../../rules/directive.ts";
 import { beatsChance, Evidence, MIN_TURNS } from "./evidence.ts";
-import { stepsOf, type Turns, usesOf } from "./turns.ts";
+import { type Rank, type RankedTurn, Uses } from "./ranked-turn.ts";
 
 const NEARLY_ALWAYS = 0.9;
 /** A habit with a share that is lower by no more than this is as reliable. */
 export const AS_RELIABLE = 0.05;
 
+class Tool {
+  /** By the rank of the later tool. */
+  pairs: Pair[] = [];
+  /** How many of all steps it is. */
+  steps = 0;
+  /** How many turns went on for each number of steps after its last use. */
+  readonly remainders = new Map<number, number>();
+  /** Where it came last in the turn at hand. */
+  place = 0;
+
+  constructor(
+    readonly name: string,
+    readonly rank: Rank,
+  ) {}
+}
+
 /** "After the last use of `first` in a turn, `later` still runs." */
 class Pair extends Evidence {
   /** The turns in which it held, each with the place of `first`. */
-  readonly held = new Map<number, number>();
-  /** In how many turns it would hold if the steps after `first` were drawn from all of the agent's steps. */
-  heldByFrequency = 0;
+  readonly held = new Map<RankedTurn, number>();
 
   constructor(
-    readonly first: string,
-    readonly later: string,
+    readonly first: Tool,
+    readonly later: Tool,
   ) {
     super();
   }
@@ -24,100 +38,89 @@ class Pair extends Evidence {
 
 /** Habits of the form "after this step, that one comes before the turn ends". */
 export class LaterInTurnMiner {
-  readonly #turns: Turns;
-  readonly #pairs: Map<string, Map<string, Pair>>;
+  readonly #turns: RankedTurn[];
+  readonly #tools: Tool[];
+  readonly #candidates: Pair[];
+  #steps = 0;
 
-  constructor(turns: Turns, tools: string[]) {
+  constructor(turns: RankedTurn[], names: string[]) {
     this.#turns = turns;
-    const pairsFrom = (first: string): Map<string, Pair> =>
-      new Map(tools.filter((later) => later !== first).map((later) => [later, new Pair(first, later)]));
-    this.#pairs = new Map(tools.map((first) => [first, pairsFrom(first)]));
-    const frequencies = frequenciesOf(tools, turns);
-    for (const turn of turns) this.#weigh(turn, frequencies);
+    this.#tools = names.map((name, rank) => new Tool(name, rank));
+    for (const first of this.#tools) first.pairs = this.#tools.map((later) => new Pair(first, later));
+    const [byCall, byStep] = [new Uses(names.length), new Uses(names.length)];
+    for (const turn of turns) this.#weigh(turn, byCall, byStep);
+    this.#candidates = this.#tools.flatMap(({ pairs }) => pairs.filter(({ hits }) => hits >= MIN_TURNS));
+    for (const pair of this.#candidates) pair.of = sum([...pair.first.remainders.values()]);
   }
 
   get tested(): number {
-    return this.#candidates().length;
+    return this.#candidates.length;
   }
 
   /** A common tool comes after any early one, and that is no habit. */
   habits(tested: number): Habit[] {
-    const found = this.#candidates().filter(
-      (pair) =>
-        pair.isConvincing("turn", tested) && beatsChance(pair, pair.heldByFrequency / pair.of, tested),
+    const found = this.#candidates.filter(
+      (pair) => pair.isConvincing("turn", tested) && beatsChance(pair, this.#chanceByFrequency(pair), tested),
     );
-    this.#notePlaces(found);
+    if (found.length > 0) for (const turn of this.#turns) this.#noteHeld(turn, found);
     return found
       .filter((pair) => !found.some((other) => explains(other, pair)))
       .map(({ first, later, hits, of }) => ({
-        after: [first],
-        next: later,
+        after: [first.name],
+        next: later.name,
         within: "turn",
         count: hits,
         of,
       }));
   }
 
-  #candidates(): Pair[] {
-    return [...this.#pairs.values()].flatMap((pairs) =>
-      [...pairs.values()].filter(({ hits }) => hits >= MIN_TURNS),
-    );
-  }
-
-  #weigh(tools: string[], frequencies: Map<string, number>): void {
-    const steps = stepsOf(tools);
-    const known = (tool: string): boolean => this.#pairs.has(tool);
-    const [byCall, byStep] = [chancesIn(tools.filter(known)), chancesIn(steps.filter(known))];
-    const places = this.#lastPlaces(steps);
-    for (const [first, place] of places) {
-      for (const pair of this.#pairs.get(first)?.values() ?? []) {
-        pair.of++;
-        pair.heldByFrequency += 1 - (1 - (frequencies.get(pair.later) ?? 0)) ** (steps.length - place - 1);
-        const laterPlace = places.get(pair.later);
-        if (laterPlace === undefined) continue;
-        pair.couldHold(Math.max(byCall(pair), byStep(pair)));
-        if (laterPlace > place) pair.hits++;
+  #weigh(turn: RankedTurn, byCall: Uses, byStep: Uses): void {
+    byCall.count(turn.calls);
+    byStep.count(turn.steps);
+    this.#steps += turn.steps.length;
+    const used = this.#locate(turn);
+    for (const first of used) {
+      const remainder = turn.steps.length - first.place - 1;
+      first.remainders.set(remainder, (first.remainders.get(remainder) ?? 0) + 1);
+      first.steps += byStep.of(first.rank);
+      for (const later of used) {
+        const pair = first.pairs[later.rank];
+        if (!pair || later === first) continue;
+        pair.couldHold(Math.max(chanceByOrder(pair, byCall), chanceByOrder(pair, byStep)));
+        if (later.place > first.place) pair.hits++;
       }
     }
   }
 
-  #notePlaces(pairs: Pair[]): void {
-    let turn = 0;
-    for (const tools of pairs.length > 0 ? this.#turns : []) {
-      const places = this.#lastPlaces(tools);
-      turn++;
-      for (const { first, later, held } of pairs) {
-        const place = places.get(first);
-        if (place !== undefined && (places.get(later) ?? -1) > place) held.set(turn, place);
-      }
-    }
+  /** The chance that it holds if the steps after `first` are drawn from all of the agent's steps. */
+  #chanceByFrequency({ first, later, of }: Pair): number {
+    const miss = 1 - later.steps / this.#steps;
+    return sum([...first.remainders].map(([remainder, turns]) => turns * (1 - miss ** remainder))) / of;
   }
 
-  #lastPlaces(tools: string[]): Map<string, number> {
-    const places = new Map<string, number>();
-    for (const [place, tool] of tools.entries()) if (this.#pairs.has(tool)) places.set(tool, place);
-    return places;
+  #noteHeld(turn: RankedTurn, pairs: Pair[]): void {
+    const used = this.#locate(turn);
+    for (const { first, later, held } of pairs)
+      if (used.includes(first) && used.includes(later) && later.place > first.place)
+        held.set(turn, first.place);
   }
-}
 
-/** Each tool's share of all steps. */
-function frequenciesOf(tools: string[], turns: Turns): Map<string, number> {
-  const uses = new Map(tools.map((tool) => [tool, 0]));
-  let total = 0;
-  for (const turn of turns) {
-    for (const step of stepsOf(turn)) {
-      const before = uses.get(step);
-      if (before !== undefined) uses.set(step, before + 1);
-      total++;
-    }
+  /** The tools of a turn, each with its `place` set. */
+  #locate({ steps }: RankedTurn): Tool[] {
+    const used: Tool[] = [];
+    steps.forEach((rank, place) => {
+      const tool = rank >= 0 && this.#tools[rank];
+      if (!tool) return;
+      tool.place = place;
+      if (!used.includes(tool)) used.push(tool);
+    });
+    return used;
   }
-  return new Map([...uses].map(([tool, amount]) => [tool, amount / total]));
 }
 
 /** The chance that, of all the uses of a pair's two tools in random order, the last is one of the later tool. */
-function chancesIn(order: string[]): (pair: Pair) => number {
-  const uses = usesOf(order);
-  return ({ first, later }) => 1 / (1 + (uses.get(first) ?? 0) / (uses.get(later) ?? 0));
+function chanceByOrder({ first, later }: Pair, uses: Uses): number {
+  return uses.of(later.rank) / (uses.of(first.rank) + uses.of(later.rank));
 }
 
 /**

@@ -1,29 +1,33 @@
+import { getOrInsert } from "../../base/map.ts";
 import { lowerBound } from "../../base/statistics.ts";
 import type { Habit } from "../../rules/directive.ts";
 import { Evidence, MIN_TURNS } from "./evidence.ts";
-import { stepsOf, type Turns, usesOf } from "./turns.ts";
+import { type Rank, type RankedTurn, Uses } from "./ranked-turn.ts";
 
 /** One or two steps in a row, and the step that usually came after them. */
-class Context {
+class Context extends Evidence {
   seen = 0;
   /** How often the turn ended here. */
   ended = 0;
-  follower = "";
+  follower: Rank = -1;
   #lead = 0;
-  /** The contexts that are one step longer, by that earlier step. */
-  longer?: Map<string, Context>;
+  /** In how many turns the follower came. */
+  turns = 0;
+  lastTurn?: RankedTurn;
 
-  constructor(readonly after: string[]) {}
+  constructor(
+    readonly step: Rank,
+    readonly earlier?: Rank,
+  ) {
+    super();
+  }
 
-  extendedBy(earlier: string): Context {
-    this.longer ??= new Map();
-    const context = this.longer.get(earlier) ?? new Context([earlier, ...this.after]);
-    this.longer.set(earlier, context);
-    return context;
+  get isTested(): boolean {
+    return this.seen - this.ended >= MIN_TURNS;
   }
 
   /** Boyer and Moore's vote: if any follower has a majority, it is the one that remains. */
-  vote(next: string | undefined): void {
+  vote(next: Rank | undefined): void {
     this.seen++;
     if (next === undefined) this.ended++;
     else {
@@ -31,96 +35,99 @@ class Context {
       this.#lead += next === this.follower ? 1 : -1;
     }
   }
+
+  /** The chance that the follower comes next, if the rest of the turn and its end are shuffled. */
+  chanceIn(uses: Uses): number {
+    const { step, earlier, follower } = this;
+    const left = uses.of(follower) - Number(follower === earlier);
+    return left / (uses.total - uses.of(step) + Number(earlier === undefined));
+  }
 }
 
-class Candidate extends Evidence {
-  turns = 0;
-  lastTurn = 0;
+interface Tool {
+  alone: Context;
+  /** The contexts of two steps that end with it, by their first step. */
+  longer: Map<Rank, Context>;
+  /** How often each common tool came next. */
+  followers: Map<Rank, number>;
 }
 
 /** Habits of the form "after this step, or these two, comes that one". */
 export class NextStepMiner {
-  readonly #singles: Map<string, Context>;
-  readonly #candidates = new Map<Context, Candidate>();
-  /** How often each step came after each single step. */
-  readonly #followers = new Map<Context, Map<string, number>>();
+  readonly #names: string[];
+  readonly #tools: Tool[];
 
-  constructor(turns: Turns, tools: string[]) {
-    this.#singles = new Map(tools.map((tool) => [tool, new Context([tool])]));
-    for (const turn of turns) this.#walk(stepsOf(turn), (context, next) => context.vote(next));
-    for (const single of this.#singles.values()) {
-      this.#followers.set(single, new Map());
-      for (const context of [single, ...(single.longer?.values() ?? [])])
-        if (context.seen - context.ended >= MIN_TURNS) this.#candidates.set(context, new Candidate());
-    }
-    let number = 0;
-    for (const turn of turns) this.#weigh(turn, ++number);
+  constructor(turns: RankedTurn[], names: string[]) {
+    this.#names = names;
+    this.#tools = names.map((_, rank) => ({
+      alone: new Context(rank),
+      longer: new Map(),
+      followers: new Map(),
+    }));
+    for (const { steps } of turns) this.#walk(steps, (context, next) => context.vote(next));
+    const [byCall, byStep] = [new Uses(names.length), new Uses(names.length)];
+    for (const turn of turns) this.#weigh(turn, byCall, byStep);
   }
 
   get tested(): number {
-    return this.#candidates.size;
+    return this.#tools
+      .flatMap(({ alone, longer }) => [alone, ...longer.values()])
+      .filter(({ isTested }) => isTested).length;
   }
 
   /** A context of two steps must say more than its last step does alone. */
   habits(tested: number): Habit[] {
-    return [...this.#singles.values()].flatMap((single) => {
-      const own = this.#habitOf(single, tested);
-      const shareAlone = (next: string): number =>
-        (this.#followers.get(single)?.get(next) ?? 0) / (single.seen - single.ended);
-      const longer = [...(single.longer?.values() ?? [])]
-        .flatMap((context) => this.#habitOf(context, tested))
-        .filter(
-          ({ next, count, of }) =>
-            next !== own[0]?.next && lowerBound({ hits: count, of }) > shareAlone(next),
-        );
-      return [...own, ...longer];
+    return this.#tools.flatMap(({ alone, longer, followers }) => {
+      const own = isHabit(alone, tested) ? alone : undefined;
+      const saysMore = (context: Context): boolean =>
+        context.follower !== own?.follower &&
+        lowerBound(context) > (followers.get(context.follower) ?? 0) / alone.of;
+      const others = [...longer.values()].filter((context) => isHabit(context, tested) && saysMore(context));
+      return (own ? [own, ...others] : others).map((context) => this.#habitOf(context));
     });
   }
 
-  /** The follower must also be commoner than ending the turn, or it is bad advice. */
-  #habitOf(context: Context, tested: number): Habit[] {
-    const { after, follower, ended } = context;
-    const candidate = this.#candidates.get(context);
-    if (!candidate || candidate.turns < MIN_TURNS || candidate.hits <= ended) return [];
-    if (!candidate.isConvincing("next", tested)) return [];
-    return [{ after, next: follower, within: "next", count: candidate.hits, of: candidate.of }];
+  #habitOf({ earlier, step, follower, hits, of }: Context): Habit {
+    const nameOf = (rank: Rank): string => this.#names[rank] ?? "";
+    const after = earlier === undefined ? [step] : [earlier, step];
+    return { after: after.map(nameOf), next: nameOf(follower), within: "next", count: hits, of };
   }
 
-  #weigh(tools: string[], turn: number): void {
-    const steps = stepsOf(tools);
-    const [byCall, byStep] = [this.#chancesIn(tools), this.#chancesIn(steps)];
-    this.#walk(steps, (context, next) => {
-      const followers = this.#followers.get(context);
-      if (next !== undefined && this.#singles.has(next)) followers?.set(next, (followers.get(next) ?? 0) + 1);
-      const candidate = this.#candidates.get(context);
-      if (!candidate) return;
+  #weigh(turn: RankedTurn, byCall: Uses, byStep: Uses): void {
+    byCall.count(turn.calls);
+    byStep.count(turn.steps);
+    this.#walk(turn.steps, (context, next, { alone, followers }) => {
       // In a turn of two steps, only not coming last tells an order from chance. So the turn's end is a try too.
-      const chance = Math.max(byCall(context), byStep(context));
-      if (chance > 0) candidate.couldHold(chance);
-      if (next !== undefined) candidate.of++;
+      const chance = Math.max(context.chanceIn(byCall), context.chanceIn(byStep));
+      if (chance > 0) context.couldHold(chance);
+      if (next === undefined) return;
+      if (context === alone && next >= 0) followers.set(next, (followers.get(next) ?? 0) + 1);
+      context.of++;
       if (next !== context.follower) return;
-      candidate.hits++;
-      if (candidate.lastTurn !== turn) candidate.turns++;
-      candidate.lastTurn = turn;
+      context.hits++;
+      if (context.lastTurn !== turn) context.turns++;
+      context.lastTurn = turn;
     });
   }
 
-  /** The chance that a context's follower comes next, if the rest of `order` and the turn's end are shuffled. */
-  #chancesIn(order: string[]): (context: Context) => number {
-    const uses = usesOf(order.filter((tool) => this.#singles.has(tool)));
-    return ({ after, follower }) => {
-      const left = (uses.get(follower) ?? 0) - Number(after.includes(follower));
-      return left / (order.length - (uses.get(after.at(-1) ?? "") ?? 0) - after.length + 2);
-    };
-  }
-
-  #walk(steps: string[], visit: (context: Context, next: string | undefined) => void): void {
+  #walk(steps: Rank[], visit: (context: Context, next: Rank | undefined, tool: Tool) => void): void {
+    let earlier = -1;
     steps.forEach((step, index) => {
-      const [earlier, next] = [steps[index - 1], steps[index + 1]];
-      const context = this.#singles.get(step);
-      if (context) visit(context, next);
-      if (context && earlier !== undefined && this.#singles.has(earlier))
-        visit(context.extendedBy(earlier), next);
+      const tool = step >= 0 && this.#tools[step];
+      if (tool) visit(tool.alone, steps[index + 1], tool);
+      if (tool && earlier >= 0)
+        visit(
+          getOrInsert(tool.longer, earlier, () => new Context(step, earlier)),
+          steps[index + 1],
+          tool,
+        );
+      earlier = step;
     });
   }
+}
+
+/** The follower must also be commoner than ending the turn, or it is bad advice. */
+function isHabit(context: Context, tested: number): boolean {
+  const { follower, turns, hits, ended } = context;
+  return follower >= 0 && turns >= MIN_TURNS && hits > ended && context.isConvincing("next", tested);
 }

@@ -1,4 +1,5 @@
 import { readJsonLines } from "../../base/json-lines.ts";
+import { getOrInsert } from "../../base/map.ts";
 import { toolSequenceInFile, whyUnusable } from "../inputs.ts";
 import type { Turns } from "./turns.ts";
 
@@ -23,9 +24,7 @@ export function readTurns(file: string): { byActor: Map<string, Turns>; usable: 
   let usable = 0;
   for (const { actor, packed } of rows) {
     if (packed === undefined) continue;
-    const turns = byActor.get(actor) ?? new PackedTurns();
-    byActor.set(actor, turns);
-    turns.packed.push(packed);
+    getOrInsert(byActor, actor, () => new PackedTurns()).packed.push(packed);
     usable++;
   }
   return { byActor, usable, skipped: rows.length - usable };
