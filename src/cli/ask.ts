@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../base/refusal.ts";
 import { DAY, SECOND } from "../base/time/clock.ts";
-import type { Client } from "../client/client.ts";
+import { waitForAnswer } from "../client/answer.ts";
 import type { Nudge } from "../client/types.ts";
 import { connectToBot } from "./bot-api.ts";
 import { type NudgeOptions, requestOf, withNudgeOptions } from "./nudge-options.ts";
@@ -10,8 +9,6 @@ import { print, sharedOptions, subcommand } from "./subcommand.ts";
 /** A failure ends with 1, so a script can tell the two apart. */
 const UNANSWERED = 2;
 const LONGEST_WAIT = 30 * DAY;
-/** Short enough for the idle limit of a proxy. */
-const POLL_SECONDS = 50;
 
 export const askCommand = withNudgeOptions(subcommand("ask", "ask a question, wait, and print the answer"))
   .option("--wait <seconds>", "how long to wait; the question then expires", "3600")
@@ -23,44 +20,18 @@ export const askCommand = withNudgeOptions(subcommand("ask", "ask a question, wa
     const bot = await connectToBot({ config: shared.config, token: options.token });
     const request = await requestOf(words, options);
     const deadline = Date.now() + patience;
-    const asked = await bot.call<Nudge & { id: string }>("/v1/nudges", {
+    const { id } = await bot.call<Nudge & { id: string }>("/v1/nudges", {
       ...request,
       ask: options.ask ?? !options.choice,
       expires_at: options.expiresAt ?? new Date(deadline).toISOString(),
     });
-    const nudge = await waitForAnswer(bot, asked, deadline, options.escalateAfter !== undefined);
+    const nudge = await waitForAnswer((wait) => bot.get(id, { wait }), deadline);
     const { answer } = nudge;
     if (answer || shared.json) print(shared, nudge, () => answer?.choice ?? answer?.text ?? "");
     if (answer) return;
     process.stderr.write(`nudgeloop: There is no answer. ${whyNot(nudge)}\n`);
     process.exitCode = UNANSWERED;
   });
-
-/** It outlasts a restart of the bot. A question that escalates may be answered though its first message was not sent. */
-async function waitForAnswer(
-  bot: Client,
-  asked: Nudge & { id: string },
-  deadline: number,
-  escalates: boolean,
-): Promise<Nudge> {
-  let nudge: Nudge = asked;
-  while (
-    !nudge.answer &&
-    !nudge.closed &&
-    (escalates || nudge.outcome !== "not_sent") &&
-    Date.now() < deadline
-  ) {
-    const wait = Math.min(POLL_SECONDS, Math.ceil((deadline - Date.now()) / SECOND));
-    try {
-      nudge = await bot.get(asked.id, { wait });
-    } catch (error) {
-      const willPass = error instanceof Refusal && error.code === "unavailable";
-      if (!willPass || Date.now() + SECOND >= deadline) throw error;
-      await sleep(SECOND);
-    }
-  }
-  return nudge;
-}
 
 function whyNot({ closed, sent_at, reason }: Nudge): string {
   if (closed && closed !== "expired") return `The question was ${closed}.`;

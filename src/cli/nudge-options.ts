@@ -87,6 +87,6 @@ export async function requestOf(
     repeat_every: options.repeatEvery,
     escalate_after: options.escalateAfter,
     escalate_to: options.escalateTo,
-    attachments: options.attach && (await readAttachments(options.attach)),
+    attachments: options.attach && readAttachments(options.attach),
   };
 }

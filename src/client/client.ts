@@ -1,4 +1,5 @@
 import { Refusal, type RefusalCode } from "../base/refusal.ts";
+import { waitForAnswer } from "./answer.ts";
 import { type Answer, exchange } from "./http.ts";
 import type {
   CallOptions,
@@ -11,7 +12,6 @@ import type {
   Turn,
 } from "./types.ts";
 
-const LONG_POLL_SECONDS = 50;
 const READ_OF_A_TASK = 10_000;
 const MAX_TOOLS = 1000;
 
@@ -48,10 +48,7 @@ export class Client {
 
   /** Waits for a question's answer for as long as one can come. Null if the question ends without one. */
   async answer(id: string, options?: CallOptions): Promise<Nudge["answer"]> {
-    for (;;) {
-      const { answer, closed, outcome, due_at } = await this.get(id, { ...options, wait: LONG_POLL_SECONDS });
-      if (answer || closed || (outcome === "not_sent" && !due_at)) return answer;
-    }
+    return (await waitForAnswer((wait) => this.get(id, { ...options, wait }))).answer;
   }
 
   /** Cancels a nudge that waits, and removes one that was delivered. */
@@ -67,7 +64,7 @@ export class Client {
     return this.call(withQuery("/v1/events", { after, wait }), undefined, options);
   }
 
-  /** The skills and directives for an agent's system prompt. */
+  /** The skills and rules for an agent's system prompt. */
   prompt(request: PromptRequest = {}, options?: CallOptions): Promise<Prompt> {
     return this.call("/v1/prompt", { ...request, task: request.task?.slice(0, READ_OF_A_TASK) }, options);
   }
@@ -76,7 +73,7 @@ export class Client {
     return this.call(withQuery("/v1/stats", filter));
   }
 
-  /** Records the tools of one turn, from which the bot proposes directives. */
+  /** Records the tools of one turn, from which the bot proposes rules. */
   async record(turn: Turn, options?: CallOptions): Promise<void> {
     await this.call("/v1/sequences", { ...turn, tools: turn.tools.slice(0, MAX_TOOLS) }, options);
   }
