@@ -2,7 +2,7 @@ import { isUserId, type Recipient, type RoomId, type UserId } from "../base/ids.
 import type { ExportedLine } from "../base/json-lines.ts";
 import { Refusal } from "../base/refusal.ts";
 import { count, escapeMarkdown } from "../base/text.ts";
-import { type Clock, DAY, MINUTE } from "../base/time/clock.ts";
+import { type Clock, DAY, HOUR, MINUTE } from "../base/time/clock.ts";
 import { formatMoment } from "../base/time/local-time.ts";
 import { iso } from "../base/time/timestamp.ts";
 import type { Db } from "../db/db.ts";
@@ -20,6 +20,8 @@ const MAX_PER_PERSON = 100;
 const SHORTEST_INTERVAL_MINUTES = 5;
 const FURTHEST_YEARS = 10;
 const LATE = 5 * MINUTE;
+/** How much earlier a time on the clock can come in another zone: not at all, by half a day, and at most. */
+const CLOCK_SHIFTS = [1, 12 * HOUR, 26 * HOUR];
 const REMINDER = "reminder";
 
 type Row = Pick<Reminder, "person" | "number" | "text" | "at" | "room"> & {
@@ -133,7 +135,14 @@ export class Reminders implements Feature {
     const now = clock();
     const rows = db.sql<Row>(`${SELECT} WHERE ? IN (person, room) AND due_at > ?`).all(owner, now);
     for (const reminder of rows.map(fromRow)) {
-      if (reminder.recurrence) this.#reschedule(reminder, reminder.recurrence, now);
+      const { recurrence, at } = reminder;
+      if (!recurrence) continue;
+      const next = this.#nextOf(reminder, recurrence);
+      // One that starts on a later day moves only as far as the clock does.
+      const [start = now] = CLOCK_SHIFTS.map((shift) => at - shift).sort(
+        (a, b) => Math.abs(next(a) - at) - Math.abs(next(b) - at),
+      );
+      this.#reschedule(reminder, recurrence, at > next(next(now)) ? Math.max(start, now) : now);
     }
   }
 
@@ -210,8 +219,12 @@ export class Reminders implements Feature {
   #replan(reminder: Reminder, now: number): void {
     const { recurrence, at } = reminder;
     if (!recurrence) return;
-    const next = (after: number): number => nextOccurrence(recurrence, after, this.#zone(reminder), at);
+    const next = this.#nextOf(reminder, recurrence);
     if (at > next(next(now))) this.#reschedule(reminder, recurrence, now);
+  }
+
+  #nextOf(reminder: Reminder, recurrence: Recurrence): (after: number) => number {
+    return (after) => nextOccurrence(recurrence, after, this.#zone(reminder), reminder.at);
   }
 
   #zone({ person, room }: Reminder): string {
@@ -226,7 +239,7 @@ export class Reminders implements Feature {
   #reschedule(reminder: Reminder, recurrence: Recurrence, now: number): void {
     const { db, jobs } = this.#deps;
     const { person, number } = reminder;
-    const at = nextOccurrence(recurrence, now, this.#zone(reminder), reminder.at);
+    const at = this.#nextOf(reminder, recurrence)(now);
     if (at > (recurrence.until ?? at)) {
       this.#remove(reminder);
       return;

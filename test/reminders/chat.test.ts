@@ -130,3 +130,14 @@ it("a reminder for a room follows it through an upgrade", () => {
   world.upgrade(room, successor);
   expect(world.pass(HOUR)).toMatchObject([{ room: successor }]);
 });
+
+it.each([
+  ["every day 9am starting 1 March", "America/New_York", "2027-03-01T14:00Z"],
+  ["every day 9am starting 1 March", "Asia/Tokyo", "2027-03-01T00:00Z"],
+  ["every monday 9am starting 1 March", "Pacific/Auckland", "2027-02-28T20:00Z"],
+  ["every 2 hours at 9am starting 1 March", "Asia/Tokyo", "2027-03-01T09:00Z"],
+])("“%s” still starts on that day after a move to %s", (when, zone, first) => {
+  inDm(`!remind ${when}; pills`);
+  inDm(`!timezone ${zone}`);
+  expect(world.features.reminders.list(ANA)).toMatchObject([{ at: Date.parse(first) }]);
+});
