@@ -5,6 +5,7 @@ import { parseTimeOfDay } from "../base/time/local-time.ts";
 import type { RuleEffect } from "../gate/rule.ts";
 import { meansAfternoon, NOON } from "../reminders/time/half-of-day.ts";
 import { parseRecurrence } from "../reminders/time/recurrence-parser.ts";
+import { readSpan } from "../reminders/time/span.ts";
 import { EVERY_DAY, type Window } from "./describe.ts";
 import type { NudgeRule } from "./directive.ts";
 import { takeMention } from "./mention.ts";
@@ -13,10 +14,9 @@ const MAX_LENGTH = 200;
 
 const CLASS = `(?:the )?(?<name>"[^"]+"|[^\\s",]+)(?: nudges)?`;
 /** In quotes, these name a class like any other. */
-const EVERY_CLASS = /^(all|everything|\*)$/;
+export const EVERY_CLASS = /^(all|everything|\*)$/;
+export const EVEN_WHEN_URGENT = "(?:even|including|also|and) (?:when |if )?urgent(?: ones| nudges)?(?: too)?";
 const TIME = String.raw`\d\d?(?:[:.]\d\d)?(?: ?[ap]m)?`;
-/** A time that could be before or after noon: it has no am or pm, and is not written as 09:00 or 10:00. */
-const UNMARKED = /^(?:[1-9](?:[:.]\d\d)?|1[01])$/;
 const SPAN = new RegExp(`(?:(?:from|between) )?(${TIME}) ?(?:-|to|until|till|and) ?(${TIME})`);
 const OPEN_SPAN = new RegExp(`(after|from|before|until|till) (${TIME})`);
 
@@ -24,10 +24,7 @@ type Form = [pattern: string, read: (rest: string) => RuleEffect | undefined];
 
 const FORMS: Form[] = [
   [`(?:mute|never send) ${CLASS}`, () => ({ kind: "mute", includesUrgent: false })],
-  [
-    `(?:mute|never send) ${CLASS},? (?:even|including|also|and) (?:when |if )?urgent(?: ones| nudges)?(?: too)?`,
-    () => ({ kind: "mute", includesUrgent: true }),
-  ],
+  [`(?:mute|never send) ${CLASS},? ${EVEN_WHEN_URGENT}`, () => ({ kind: "mute", includesUrgent: true })],
   [`digest ${CLASS}`, () => ({ kind: "digest" })],
   [`(?:put|send) ${CLASS} (?:in|into|to) (?:the |my )?digest`, () => ({ kind: "digest" })],
   [`always (?!send$)(?:send )?${CLASS}`, () => ({ kind: "always" })],
@@ -72,28 +69,24 @@ export function looksLikeNudgeRule(words: string): boolean {
 
 function readWindow(words: string): Window | undefined {
   const text = words.replace(/\bnoon\b/g, "12:00").replace(/\bmidnight\b/g, "00:00");
-  const hours = SPAN.exec(text) ?? OPEN_SPAN.exec(text);
-  const span = hours ? readSpan(hours[1] ?? "", hours[2] ?? "") : { from: 0, until: 0 };
+  const closed = SPAN.exec(text);
+  const hours = closed ?? OPEN_SPAN.exec(text);
+  const span = hours
+    ? (closed ? readSpan : readOpenSpan)(hours[1] ?? "", hours[2] ?? "")
+    : { from: 0, until: 0 };
   const days = text.replace(hours?.[0] ?? "", "").trim();
   const weekdays = days === "" ? EVERY_DAY : readDays(days);
   if (!span || !weekdays || (span.from === span.until && (hours || weekdays.length === 7))) return undefined;
   return { kind: "window", ...span, weekdays };
 }
 
-function readSpan(first: string, second: string): DailySpan | undefined {
-  const time = parseTimeOfDay(second);
+function readOpenSpan(preposition: string, written: string): DailySpan | undefined {
+  const time = parseTimeOfDay(written);
   if (time === undefined) return undefined;
-  if (/^(after|from)$/.test(first)) {
-    if (!meansAfternoon(second)) return { from: time, until: 0 };
-    throw new Refusal("invalid", `That could be early or late. Write ${second}am or ${second}pm.`);
-  }
-  if (/^[a-z]/.test(first)) return { from: 0, until: meansAfternoon(second) ? time + NOON : time };
-  const from = parseTimeOfDay(first);
-  if (from === undefined) return undefined;
-  // "2-5pm" starts in the afternoon and "9-5" ends in it; "22-6" and "9:00-05:00" run through the night.
-  const startsAfternoon = UNMARKED.test(first) && second.endsWith("pm") && from + NOON < time;
-  const endsAfternoon = UNMARKED.test(second) && time < from && from <= NOON;
-  return { from: startsAfternoon ? from + NOON : from, until: endsAfternoon ? time + NOON : time };
+  if (!/^(after|from)$/.test(preposition))
+    return { from: 0, until: meansAfternoon(written) ? time + NOON : time };
+  if (!meansAfternoon(written)) return { from: time, until: 0 };
+  throw new Refusal("invalid", `That could be early or late. Write ${written}am or ${written}pm.`);
 }
 
 function readDays(text: string): number[] | undefined {

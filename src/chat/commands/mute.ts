@@ -9,20 +9,23 @@ import { type Scope, spellMention, spellScope } from "../../gate/rule.ts";
 import type { Delivery } from "../../nudges/deliveries/delivery.ts";
 import type { Lookup } from "../../nudges/lookup.ts";
 import type { Preferences } from "../../people/preferences.ts";
+import { UNIT } from "../../reminders/time/terms/vocabulary.ts";
 import { parseUntil } from "../../reminders/time/until.ts";
-import type { Decisions } from "../../rules/decisions.ts";
 import type { Directive, NudgeRule } from "../../rules/directive.ts";
 import type { Directives } from "../../rules/directives.ts";
 import { hasMention, takeMention } from "../../rules/mention.ts";
 import type { Mutes } from "../../rules/mutes.ts";
 import { renderRule } from "../../rules/render.ts";
+import { EVEN_WHEN_URGENT, EVERY_CLASS } from "../../rules/words.ts";
 import type { Stats } from "../../stats/stats.ts";
 import type { Command, Invocation } from "../command.ts";
 import { classNamed } from "../parse.ts";
 
-const URGENT_TOO = /,? ?\b(?:even|including|also|and) (?:when |if )?urgent(?: ones| nudges)?(?: too)?/;
-const FORM =
-  /^(?:(?<scope>room|me)(?: |$))?(?<name>"[^"]+"|.*?)(?:(?:^| )(?<time>(?:for|until|till) .+|\d+ ?[a-z]+))?$/;
+const URGENT_TOO = new RegExp(`,? ?\\b${EVEN_WHEN_URGENT}`);
+const WHOSE = /^(room|me)(?: |$)/;
+/** With no class before it, `2h` is a time, but `2fa` is a class. */
+const TIME = String.raw`(?:^| )(?:for|until|till) .+| \d+ ?[a-z]+|^\d+ ?(?:${UNIT}|[ap]m)`;
+const FORM = new RegExp(`^(?<name>"[^"]+"|.*?)(?<time>${TIME})?$`);
 const NO_NAME = /^(this|that|it|these)?$/;
 
 interface Parts {
@@ -31,7 +34,7 @@ interface Parts {
   stats: Stats;
   preferences: Preferences;
   mutes: Mutes;
-  directives: Pick<Directives, "store"> & { decisions: Decisions };
+  directives: Pick<Directives, "store" | "decisions">;
 }
 
 interface Request {
@@ -159,9 +162,10 @@ function readRequest({ lookup }: Parts, { words, replyTo, subject }: Invocation)
   const { rest: text, mentioning } = takeMention(words.join(" ").replace(/[.!]$/, ""));
   if (hasMention(text))
     throw new Refusal("invalid", 'Name one word, or a phrase in quotes: !mute ci mentioning "build passed".');
-  const { scope, name = "", time } = FORM.exec(text.replace(URGENT_TOO, "").trim())?.groups ?? {};
-  const request = { scope, mentioning, time, includesUrgent: URGENT_TOO.test(text) };
-  if (/^(all|everything|\*)$/.test(name))
+  const plain = text.replace(URGENT_TOO, "").trim();
+  const { name = "", time } = FORM.exec(plain.replace(WHOSE, ""))?.groups ?? {};
+  const request = { scope: WHOSE.exec(plain)?.[1], mentioning, time, includesUrgent: URGENT_TOO.test(text) };
+  if (EVERY_CLASS.test(name))
     throw new Refusal("invalid", "A mute covers one class. To hold all nudges, use !pause.");
   if (!NO_NAME.test(name))
     return {

@@ -4,16 +4,19 @@ import { type DailySpan, formatSpan } from "../../base/time/daily-span.ts";
 import { parseTimeOfDay } from "../../base/time/local-time.ts";
 import type { Release } from "../../nudges/deliveries/release.ts";
 import type { Preferences } from "../../people/preferences.ts";
+import { readSpan } from "../../reminders/time/span.ts";
 import type { Command } from "../command.ts";
 import { readSetting } from "./setting.ts";
 
-export function quietCommand({
-  preferences,
-  release,
-}: {
+/** On a 12-hour clock, with no am or pm. */
+const TWELVE_HOUR = /^([1-9]|1[0-2])([:.]\d\d)?$/;
+
+interface Parts {
   preferences: Preferences;
   release: Release;
-}): Command {
+}
+
+export function quietCommand({ preferences, release }: Parts): Command {
   return {
     name: "quiet",
     summary: "set the hours in which nudges wait",
@@ -46,18 +49,23 @@ function parseHours(text: string): DailySpan {
     .replace(/^(from|between) /, "")
     .replace("midnight", "0:00")
     .replace("noon", "12:00");
-  const [from, until, ...more] = times.split(/-|\b(?:to|until|till|and)\b/).map(parseTimeOfDay);
-  if (from === undefined || until === undefined || more.length > 0) {
+  const [first = "", second = "", ...more] = times
+    .split(/-|\b(?:to|until|till|and)\b/)
+    .map((time) => time.trim());
+  const span = readSpan(first, second);
+  if (!span || more.length > 0) {
     throw new Refusal("invalid", "Give two times, as in !quiet 22:00-07:00 or !quiet 10pm-7am, or say off.");
   }
-  if (from === until) {
+  if (span.from === span.until) {
     throw new Refusal(
       "invalid",
       "Quiet hours must end at another time than they begin, or nothing would arrive.",
     );
   }
-  if (from > until && /^([1-9]|1[0-2]) ?(-|to|until|till|and)/.test(times)) {
+  const isOnFullClock = /[:.]/.test(first) && second.startsWith("0");
+  const [from = 0, until = 0] = [first, second].map(parseTimeOfDay);
+  if (from > until && TWELVE_HOUR.test(first) && !isOnFullClock) {
     throw new Refusal("invalid", "That could be the day or the night. Write it as 22:00-07:00 or 9am-5pm.");
   }
-  return { from, until };
+  return span;
 }

@@ -8,6 +8,7 @@ import type { Entry } from "../../nudges/deliveries/delivery.ts";
 import type { Snoozes } from "../../nudges/deliveries/snoozes.ts";
 import type { Lookup } from "../../nudges/lookup.ts";
 import type { Preferences } from "../../people/preferences.ts";
+import { UNIT } from "../../reminders/time/terms/vocabulary.ts";
 import { parseUntil } from "../../reminders/time/until.ts";
 import type { Command, Invocation } from "../command.ts";
 
@@ -21,7 +22,7 @@ interface Parts {
 const LONGEST = 366 * DAY;
 const PREVIEW_LENGTH = 40;
 /** In "2 hours" and "5 pm" the number belongs to the time. */
-const ITEM = /^#?(\d{1,3})(?:$| (?!(?:[ap]m|min|minutes?|h|hours?|days?|weeks?)\b))/;
+const ITEM = new RegExp(String.raw`^#?(\d{1,3})(?:$| (?!(?:[ap]m|${UNIT})\b))`);
 
 export function snoozeCommand({ clock, lookup, snoozes, preferences }: Parts): Command {
   return {
