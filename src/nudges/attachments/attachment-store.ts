@@ -57,10 +57,12 @@ export class AttachmentStore {
     const used = db.sql<number>("SELECT total(size) FROM attachments WHERE source = ?").pluck().get(source);
     let lacking = (used ?? 0) + bytes - this.maxBytes;
     if (lacking <= 0) return true;
-    const stored = db.sql<{ nudge: number; size: number }>(
-      "SELECT nudge, sum(size) AS size FROM attachments WHERE source = ? AND nudge < ? GROUP BY nudge ORDER BY nudge",
+    const next = db.sql<{ nudge: number; size: number }>(
+      `SELECT nudge, sum(size) AS size FROM attachments WHERE source = ? AND nudge > ? AND nudge < ?
+       GROUP BY nudge ORDER BY nudge LIMIT 1`,
     );
-    for (const { nudge, size } of stored.all(source, seq)) {
+    for (let oldest = next.get(source, 0, seq); oldest; oldest = next.get(source, oldest.nudge, seq)) {
+      const { nudge, size } = oldest;
       if (this.#isWaiting(nudge)) continue;
       db.sql("DELETE FROM attachments WHERE nudge = ?").run(nudge);
       lacking -= size;
