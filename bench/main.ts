@@ -7,6 +7,7 @@ import { api } from "./rows/api.ts";
 import { chat } from "./rows/chat.ts";
 import { classes } from "./rows/classes.ts";
 import { directives } from "./rows/directives.ts";
+import { features } from "./rows/features.ts";
 import { files } from "./rows/files.ts";
 import { interfaces } from "./rows/interfaces.ts";
 import { keys } from "./rows/keys.ts";
@@ -34,6 +35,7 @@ const ROWS: Record<string, (stage: Stage, options: Options) => Promise<void>> = 
   api,
   classes,
   interfaces,
+  features,
   chat,
   start,
   launch,
