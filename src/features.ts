@@ -83,15 +83,13 @@ export interface Basics {
 }
 
 /** What every feature stands on: jobs, rooms, the outbox and people's preferences. */
-function wireFoundation({ db, clock, config, log }: Basics) {
+function wireFoundation(given: Basics) {
+  const { db, clock, config, log } = given;
   const jobs = new Jobs({ db, clock });
   const cooldowns = new Cooldowns({ clock, jobs });
   const outbox = new Outbox({ db, clock });
   return {
-    db,
-    clock,
-    config,
-    log,
+    ...given,
     jobs,
     cooldowns,
     outbox,
@@ -120,16 +118,8 @@ function wireGate(given: ReturnType<typeof wireFoundation>) {
     rules: (candidate) => rules.rulesFor(candidate),
   });
   history.onVerdict((recipient, at) => gate.invalidate(recipient, at));
-  return {
-    ...given,
-    store,
-    deliveries,
-    history,
-    rules,
-    gate,
-    stats: new Stats(new Tallies(db)),
-    spared: new Spared(db),
-  };
+  const stats = new Stats(new Tallies(db));
+  return { ...given, store, deliveries, history, rules, gate, stats, spared: new Spared(db) };
 }
 
 /** A nudge's way from its sender to its room. */
@@ -186,40 +176,29 @@ function wireQuestions(given: ReturnType<typeof wireNudges>) {
   };
 }
 
-/** What people make of nudges: their ratings, and the rules that follow from those. */
+/** What people make of nudges: their ratings and answers. */
 function wireFeedback(given: ReturnType<typeof wireQuestions>) {
   const signals = new Signals(given);
   const classify = createClassifier(given.config.feedback.words);
   const answers = new Answers({ ...given, classify });
   const bareAnswers = new BareAnswers(given);
-  const feedback = new Feedback({
-    ...given,
-    signals,
-    classify,
-    answers,
-    bareAnswers,
-  });
+  const feedback = new Feedback({ ...given, signals, classify, answers, bareAnswers });
+  return { ...given, signals, answers, bareAnswers, feedback };
+}
+
+/** Rules, and the proposals that follow from ratings. */
+function wireRules(given: ReturnType<typeof wireFeedback>) {
   const withRules = { ...given, store: given.rules };
   const decisions = new Decisions(withRules);
   const proposalMessages = new ProposalMessages({ ...withRules, decisions });
   const proposals = new Proposals({ ...withRules, messages: proposalMessages });
   const proposer = new FeedbackProposer({ ...withRules, proposals });
   const directives = new Directives({ ...withRules, decisions, proposals, proposer });
-  return {
-    ...given,
-    signals,
-    answers,
-    bareAnswers,
-    feedback,
-    proposalMessages,
-    proposals,
-    directives,
-    mutes: new Mutes({ ...withRules, decisions }),
-  };
+  return { ...given, proposalMessages, proposals, directives, mutes: new Mutes({ ...withRules, decisions }) };
 }
 
 /** What senders hear back: the feed of events, and callbacks. */
-function wireCallbacks(given: ReturnType<typeof wireFeedback>) {
+function wireCallbacks(given: ReturnType<typeof wireRules>) {
   const feed = new Feed(given);
   reportToFeed({ ...given, feed });
   const callbackSender = new CallbackSender({ ...given, onGiveUp: (...loss) => tellOfLoss(given, ...loss) });
@@ -232,14 +211,8 @@ function wireAgents(given: ReturnType<typeof wireCallbacks>) {
   const proposer = new SequenceProposer({ ...given, store: given.rules, sequences });
   const choices = new Choices(given.db, given.config.skills.disabled);
   const skills = new Skills({ ...given, choices });
-  return {
-    ...given,
-    sequences,
-    choices,
-    skills,
-    agents: new Agents({ ...given, sequences, proposer }),
-    routines: new Routines({ ...given, skills }),
-  };
+  const agents = new Agents({ ...given, sequences, proposer });
+  return { ...given, sequences, choices, skills, agents, routines: new Routines({ ...given, skills }) };
 }
 
 export type Features = ReturnType<typeof createFeatures>;
@@ -250,7 +223,7 @@ export type Features = ReturnType<typeof createFeatures>;
  */
 export function createFeatures(basics: Basics) {
   const sending = wireNudges(wireGate(wireFoundation(basics)));
-  const parts = wireAgents(wireCallbacks(wireFeedback(wireQuestions(sending))));
+  const parts = wireAgents(wireCallbacks(wireRules(wireFeedback(wireQuestions(sending)))));
   const { nudgeMessages: own, proposalMessages } = parts;
   const composer = new MessageComposer({
     ...parts,

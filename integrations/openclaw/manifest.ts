@@ -4,8 +4,7 @@ import { DEFINITIONS } from "./tool-definitions.ts";
 export const MANIFEST = {
   id: "nudgeloop",
   name: "nudgeloop",
-  description:
-    "Sends proactive messages through nudgeloop, and puts its skills and directives into the prompt.",
+  description: "Sends proactive messages through nudgeloop, and puts its skills and rules into the prompt.",
   activation: { onStartup: true },
   contracts: { tools: Object.keys(DEFINITIONS) },
   configSchema: {

@@ -4,6 +4,9 @@ import type { Host, TurnContext } from "./host.ts";
 import type { Memory } from "./memory.ts";
 import type { Turns } from "./turns.ts";
 
+/** The bot's own constant would bring zod into the plugin. */
+export const MAX_CLASS_LENGTH = 64;
+
 export interface Parts {
   host: Host;
   bot: Client;
@@ -16,7 +19,7 @@ export function promptly(seconds = 3): { signal: AbortSignal } {
   return { signal: AbortSignal.timeout(seconds * SECOND) };
 }
 
-/** The name under which an agent's habits and directives are kept. */
+/** The name under which an agent's habits and rules are kept. */
 export function actorOf({ agentId = "main" }: TurnContext): string {
   return agentId;
 }

@@ -3,11 +3,10 @@ import { shorten } from "../../src/base/text.ts";
 import type { NudgeRequest } from "../../src/client/types.ts";
 import type { Host, Outgoing } from "./host.ts";
 import type { Route } from "./memory.ts";
-import { type Parts, promptly } from "./parts.ts";
+import { MAX_CLASS_LENGTH, type Parts, promptly } from "./parts.ts";
 import { expectReply } from "./replies.ts";
 import type { Turn, Turns } from "./turns.ts";
 
-const MAX_CLASS_LENGTH = 64;
 const UPLOAD_SECONDS = 10;
 
 /** Hands the messages of cron jobs and heartbeats to the bot. Whatever it does not take, OpenClaw sends itself. */

@@ -1,7 +1,7 @@
 import { actorOf, type Parts, promptly } from "./parts.ts";
 import { unreadIn } from "./replies.ts";
 
-/** Puts skills and directives into every turn's prompt, and any replies that wait for its session. */
+/** Puts skills and rules into every turn's prompt, and any replies that wait for its session. */
 export function addPrompt({ host, bot, memory, turns }: Parts): void {
   host.on("before_prompt_build", async (event, context) => {
     const replies = unreadIn(memory, context);

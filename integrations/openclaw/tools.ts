@@ -1,6 +1,6 @@
 import type { Client } from "../../src/client/client.ts";
 import type { Tool, TurnContext } from "./host.ts";
-import { actorOf, type Parts } from "./parts.ts";
+import { actorOf, MAX_CLASS_LENGTH, type Parts } from "./parts.ts";
 import { expectReply } from "./replies.ts";
 import { DEFINITIONS } from "./tool-definitions.ts";
 import type { Estimates } from "./turns.ts";
@@ -56,7 +56,7 @@ function estimatesOf({ action_class, benefit_band, urgency_at_send, cost_tokens,
   const within = (value: unknown, most: number): number | undefined =>
     typeof value === "number" ? Math.min(Math.max(value, 0), most) : undefined;
   const cost = within(cost_tokens, 1e9);
-  const name = typeof action_class === "string" && action_class.trim().slice(0, 64);
+  const name = typeof action_class === "string" && action_class.trim().slice(0, MAX_CLASS_LENGTH);
   return {
     ...(name && { action_class: name }),
     benefit_band: within(benefit_band, 1),

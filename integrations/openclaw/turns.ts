@@ -9,7 +9,7 @@ const MAX_TURNS = 1000;
 const MESSAGE_LIFETIME = 5 * MINUTE;
 
 /** What OpenClaw takes out of a model's text before it sends it. */
-const DIRECTIVES = /^\s*MEDIA:.*$|\[\[[^\]\n]{1,200}\]\]|HEARTBEAT_OK/gm;
+const CONTROL_TAGS = /^\s*MEDIA:.*$|\[\[[^\]\n]{1,200}\]\]|HEARTBEAT_OK/gm;
 
 export type Estimates = Partial<
   Pick<NudgeRequest, "action_class" | "benefit_band" | "cost_tokens" | "urgency" | "note">
@@ -73,5 +73,5 @@ export class Turns {
 }
 
 function gist(text: string): string {
-  return text.replace(DIRECTIVES, "").replace(/\s+/g, " ").trim();
+  return text.replace(CONTROL_TAGS, "").replace(/\s+/g, " ").trim();
 }

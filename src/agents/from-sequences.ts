@@ -11,7 +11,7 @@ const MAX_WAITING_PER_AGENT = 10;
 /** So that an agent whose habits keep changing cannot fill the table. */
 const KEPT_WITHDRAWN = 20;
 
-interface Dependencies {
+interface Parts {
   clock: Clock;
   store: DirectiveStore;
   proposals: Proposals;
@@ -20,14 +20,10 @@ interface Dependencies {
 
 /** Keeps an agent's proposals, and the figures of its rules, in step with its tool sequences. */
 export class SequenceProposer {
-  readonly #deps: Dependencies;
-
-  constructor(deps: Dependencies) {
-    this.#deps = deps;
-  }
+  constructor(private readonly parts: Parts) {}
 
   record(agent: Agent, tools: string[]): void {
-    const { sequences, store, proposals, clock } = this.#deps;
+    const { sequences, store, proposals, clock } = this.parts;
     const dropped = sequences.record(agent, tools, clock());
     for (const directive of dropped ? store.ofAgent(dropped) : []) {
       const undecided = directive.status === "pending" || directive.status === "withdrawn";
@@ -36,7 +32,7 @@ export class SequenceProposer {
   }
 
   mine(agent: Agent): void {
-    const { sequences, store, proposals } = this.#deps;
+    const { sequences, store, proposals } = this.parts;
     const turns = sequences.of(agent);
     const known = store.ofAgent(agent);
     let waiting = 0;

@@ -14,7 +14,7 @@ export interface Reader {
   toolPrefix?: string;
 }
 
-/** The directives' part of an agent's prompt; empty if there are none. Accepted rules get the room first. */
+/** The rules' part of an agent's prompt; empty if there are none. Accepted rules get the room first. */
 export function renderPrompt(directives: Directive<AgentRule>[], reader: Reader): string {
   const having = (wanted: Status): Directive<AgentRule>[] =>
     directives.filter(({ status }) => status === wanted);

@@ -1,4 +1,5 @@
 import { Option } from "commander";
+import { DEFAULT_ADDRESS } from "../config/address.ts";
 import type { Flags } from "./init/interview.ts";
 import { print, sharedOptions, subcommand } from "./subcommand.ts";
 
@@ -18,7 +19,7 @@ export const initCommand = subcommand("init", "write a configuration, asking for
       .conflicts(["password", "accessToken"]),
   )
   .option("--timezone <zone>", "such as Europe/Berlin (default: this host's)")
-  .option("--port <number>", "of the HTTP API", "8440")
+  .option("--port <number>", "of the HTTP API", String(DEFAULT_ADDRESS.port))
   .option("--no-check", "do not try the homeserver or the login")
   .option("--force", "replace files that exist")
   .action(async (flags: Flags & { force?: boolean }, command) => {

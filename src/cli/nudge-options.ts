@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { literalOutput } from "../base/markdown/literal.ts";
 import type { NudgeRequest } from "../client/types.ts";
 import { readAttachments } from "./attachments.ts";
-import { readInput, tokenOption } from "./subcommand.ts";
+import { readInput, repeatable, tokenOption } from "./subcommand.ts";
 
 export interface NudgeOptions {
   markdown?: boolean;
@@ -30,11 +30,6 @@ function number(given: string): number | string {
   return given.trim() === "" || Number.isNaN(Number(given)) ? given : Number(given);
 }
 
-/** Commander's variadic options would swallow the text that follows them. */
-function each(given: string, earlier: string[] = []): string[] {
-  return [...earlier, given];
-}
-
 /** The text and the fields of a nudge, which `send` and `ask` share. */
 export function withNudgeOptions(command: Command): Command {
   return command
@@ -49,13 +44,13 @@ export function withNudgeOptions(command: Command): Command {
     .option("--tag <tag>", "it replaces an older nudge with this tag")
     .option("--send-at <time>", "such as 2027-01-31T09:30:00Z")
     .option("--expires-at <time>", "drop it rather than send it after this")
-    .option("--choice <label>", "makes it a question; give it once for each choice", each)
+    .option("--choice <label>", "makes it a question; give it once for each choice", repeatable)
     .option("--ask", "makes it a question that takes words")
     .option("--callback-url <url>", "gets this nudge's events")
     .option("--repeat-every <duration>", "send it again until it is acknowledged, such as 10m")
     .option("--escalate-after <duration>", "tell the next one if nobody has acknowledged it for this long")
-    .option("--escalate-to <recipient>", "the next one; give it once for each", each)
-    .option("--attach <file>", "a file or picture; give it once for each", each)
+    .option("--escalate-to <recipient>", "the next one; give it once for each", repeatable)
+    .option("--attach <file>", "a file or picture; give it once for each", repeatable)
     .addOption(tokenOption());
 }
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { print, sharedOptions, subcommand } from "./subcommand.ts";
+import { print, repeatable, sharedOptions, subcommand } from "./subcommand.ts";
 
 interface Options {
   dir?: string[];
@@ -12,7 +12,7 @@ function reading(name: string, description: string): Command {
   return subcommand(name, description).option(
     "--dir <folder>",
     "read only this folder, with no configuration (may be repeated)",
-    (folder, earlier: string[] = []) => [...earlier, folder],
+    repeatable,
   );
 }
 

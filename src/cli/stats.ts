@@ -1,5 +1,6 @@
 import { percent } from "../base/text.ts";
 import type { ClassStats } from "../client/types.ts";
+import { connectToBot } from "./bot-api.ts";
 import { print, sharedOptions, subcommand, tokenOption } from "./subcommand.ts";
 
 const COUNTS = [
@@ -38,7 +39,6 @@ export const statsCommand = subcommand("stats", "show how each class is received
   .option("--room <room>", "only nudges in this room, by id or alias")
   .addOption(tokenOption())
   .action(async ({ token, ...filter }: Options, command) => {
-    const { connectToBot } = await import("./bot-api.ts");
     const shared = sharedOptions(command);
     const bot = await connectToBot({ config: shared.config, token });
     print(shared, await bot.stats(filter), table);

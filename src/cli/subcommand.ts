@@ -19,6 +19,11 @@ export function subcommand(name: string, description: string): Command {
   return new Command(name).description(description).configureHelp({ showGlobalOptions: true });
 }
 
+/** Collects an option that may be given again. Commander's variadic options would swallow the words after them. */
+export function repeatable(given: string, earlier: string[] = []): string[] {
+  return [...earlier, given];
+}
+
 export function tokenOption(): Option {
   return new Option("--token <name>", "which of the configuration's tokens to use (default: the first)");
 }

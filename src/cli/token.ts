@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import type { NewToken, TokenList } from "../api/operations/tokens.ts";
 import { lines } from "../base/text.ts";
+import { connectToBot } from "./bot-api.ts";
 import { print, sharedOptions, subcommand, tokenOption } from "./subcommand.ts";
 
 async function call<Answer>(command: Command, path: string, body?: object): Promise<Answer> {
-  const { connectToBot } = await import("./bot-api.ts");
   const bot = await connectToBot({ config: sharedOptions(command).config, token: command.opts().token });
-  return (await bot.call(path, body)) as Answer;
+  return bot.call<Answer>(path, body);
 }
 
 function table({ tokens }: TokenList): string {

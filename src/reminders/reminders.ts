@@ -33,7 +33,7 @@ type Row = Pick<Reminder, "person" | "number" | "text" | "at" | "room"> & {
 const SELECT =
   "SELECT person, number, text, due_at AS at, recurrence, room, audience, repeat_minutes FROM reminders";
 
-interface Dependencies {
+interface Parts {
   db: Db;
   clock: Clock;
   preferences: Preferences;
@@ -50,11 +50,8 @@ export class Reminders implements Feature {
       replan: (job, now) => this.#with(job, (reminder) => this.#replan(reminder, now)),
     },
   };
-  readonly #deps: Dependencies;
 
-  constructor(deps: Dependencies) {
-    this.#deps = deps;
-  }
+  constructor(private readonly parts: Parts) {}
 
   /** Refuses one that is past a limit. */
   check(person: UserId, { text, at, recurrence, repeatMinutes }: NewReminder): void {
@@ -69,7 +66,7 @@ export class Reminders implements Feature {
         `A reminder can repeat every ${SHORTEST_INTERVAL_MINUTES} minutes at most.`,
       );
     }
-    if (at > this.#deps.clock() + FURTHEST_YEARS * 366 * DAY) {
+    if (at > this.parts.clock() + FURTHEST_YEARS * 366 * DAY) {
       throw new Refusal("invalid", `That is over ${FURTHEST_YEARS} years away. Name an earlier time.`);
     }
     const existing = this.list(person);
@@ -82,7 +79,7 @@ export class Reminders implements Feature {
   }
 
   add(person: UserId, room: RoomId, request: NewReminder): Reminder {
-    const { db } = this.#deps;
+    const { db } = this.parts;
     const { text, at, recurrence, audience = null, repeatMinutes = null } = request;
     this.check(person, request);
     // A number is never used again, so that an old `!remind cancel 1` cannot cancel a newer reminder.
@@ -92,7 +89,7 @@ export class Reminders implements Feature {
       )
       .pluck()
       .get(person) as number;
-    this.#deps.jobs.schedule(REMINDER, `${number} ${person}`, at);
+    this.parts.jobs.schedule(REMINDER, `${number} ${person}`, at);
     db.sql(
       "INSERT INTO reminders (person, number, text, due_at, recurrence, room, audience, repeat_minutes) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
     ).run(
@@ -110,7 +107,7 @@ export class Reminders implements Feature {
 
   /** Soonest first. */
   list(person: UserId): Reminder[] {
-    return this.#deps.db
+    return this.parts.db
       .sql<Row>(`${SELECT} WHERE person = ? ORDER BY due_at, number`)
       .all(person)
       .map(fromRow);
@@ -131,7 +128,7 @@ export class Reminders implements Feature {
 
   /** After a person's or a room's zone changed, repeating reminders keep their time on the new clock. */
   followZone(owner: Recipient): void {
-    const { db, clock } = this.#deps;
+    const { db, clock } = this.parts;
     const now = clock();
     const rows = db.sql<Row>(`${SELECT} WHERE ? IN (person, room) AND due_at > ?`).all(owner, now);
     for (const reminder of rows.map(fromRow)) {
@@ -152,7 +149,7 @@ export class Reminders implements Feature {
   }
 
   followUpgrade(from: RoomId, to: RoomId): void {
-    this.#deps.db
+    this.parts.db
       .sql(
         "UPDATE reminders SET room = :to, audience = iif(audience = :from, :to, audience) WHERE room = :from",
       )
@@ -166,7 +163,7 @@ export class Reminders implements Feature {
   }
 
   *export(): Generator<ExportedLine> {
-    for (const row of this.#deps.db.sql<Row>(`${SELECT} ORDER BY person, number`).iterate()) {
+    for (const row of this.parts.db.sql<Row>(`${SELECT} ORDER BY person, number`).iterate()) {
       const { person, room, text, at, recurrence, audience, repeatMinutes } = fromRow(row);
       yield {
         nudgeloop: "reminder",
@@ -182,12 +179,12 @@ export class Reminders implements Feature {
   }
 
   #with({ subject }: Job, work: (reminder: Reminder) => void): void {
-    const row = this.#deps.db.sql<Row>(`${SELECT} WHERE number = ? AND person = ?`).get(subject.split(" "));
+    const row = this.parts.db.sql<Row>(`${SELECT} WHERE number = ? AND person = ?`).get(subject.split(" "));
     if (row) work(fromRow(row));
   }
 
   #remind(reminder: Reminder, now: number): void {
-    const { nudges } = this.#deps;
+    const { nudges } = this.parts;
     const { person, room, text, at, audience, repeatMinutes } = reminder;
     const addressee = audience && isUserId(audience) ? audience : undefined;
     if (audience && !this.#canReach(room, person, addressee)) {
@@ -211,7 +208,7 @@ export class Reminders implements Feature {
 
   /** Only someone who is still in a room may have the bot speak there. */
   #canReach(room: RoomId, person: UserId, addressee = person): boolean {
-    const { rooms } = this.#deps;
+    const { rooms } = this.parts;
     return rooms.isJoined(room) && rooms.hasJoined(room, person) && rooms.people(room).includes(addressee);
   }
 
@@ -228,7 +225,7 @@ export class Reminders implements Feature {
   }
 
   #zone({ person, room }: Reminder): string {
-    return this.#deps.preferences.zone(person, room);
+    return this.parts.preferences.zone(person, room);
   }
 
   #moveOn(reminder: Reminder, after: number): void {
@@ -237,7 +234,7 @@ export class Reminders implements Feature {
   }
 
   #reschedule(reminder: Reminder, recurrence: Recurrence, now: number): void {
-    const { db, jobs } = this.#deps;
+    const { db, jobs } = this.parts;
     const { person, number } = reminder;
     const at = this.#nextOf(reminder, recurrence)(now);
     if (at > (recurrence.until ?? at)) {
@@ -249,8 +246,8 @@ export class Reminders implements Feature {
   }
 
   #remove({ person, number }: Reminder): void {
-    this.#deps.jobs.cancel(REMINDER, `${number} ${person}`);
-    this.#deps.db.sql("DELETE FROM reminders WHERE person = ? AND number = ?").run(person, number);
+    this.parts.jobs.cancel(REMINDER, `${number} ${person}`);
+    this.parts.db.sql("DELETE FROM reminders WHERE person = ? AND number = ?").run(person, number);
   }
 }
 

@@ -10,7 +10,7 @@ import type { DirectiveStore } from "./store.ts";
 /** Bounds what one person or room can store, removed rules included. */
 const MAX_RULES = 500;
 
-interface Dependencies {
+interface Parts {
   clock: Clock;
   config: Pick<Config, "admins">;
   store: DirectiveStore;
@@ -24,16 +24,12 @@ export interface Decision {
   replaced: Directive[];
 }
 
-/** What people do to directives, and who may. Nothing else makes a rule take effect. */
+/** What people do to rules and proposals, and who may. Nothing else makes a rule take effect. */
 export class Decisions {
-  readonly #deps: Dependencies;
-
-  constructor(deps: Dependencies) {
-    this.#deps = deps;
-  }
+  constructor(private readonly parts: Parts) {}
 
   mayDecide(person: UserId, rule: Rule): boolean {
-    const { config, rooms } = this.#deps;
+    const { config, rooms } = this.parts;
     if (config.admins.includes(person)) return true;
     if (rule.kind !== "nudge") return false;
     const { recipient } = rule;
@@ -61,7 +57,7 @@ export class Decisions {
 
   /** `replaces` picks which of the class's other rules give way. By default all do. */
   add(rule: Rule, by: UserId, replaces?: (rival: NudgeRule) => boolean): Decision {
-    const { store } = this.#deps;
+    const { store } = this.parts;
     this.#authorize(by, rule);
     const known = store.sameAs(rule);
     if (known?.status === "accepted") return { directive: known, replaced: [] };
@@ -73,7 +69,7 @@ export class Decisions {
   /** A class has one rule at a time, and perhaps a mute over it. So does each of its words. */
   #enact(directive: Directive, by: UserId, replaces = (_rival: NudgeRule): boolean => true): Decision {
     const { rule, id } = directive;
-    const rivals = rule.kind === "nudge" ? this.#deps.store.ofScope(rule) : [];
+    const rivals = rule.kind === "nudge" ? this.parts.store.ofScope(rule) : [];
     const replaced = rivals
       .filter((rival) => rival.id !== id && isOpen(rival) && replaces(rival.rule))
       .map((rival) => this.#set(rival, "rejected", by));
@@ -81,17 +77,17 @@ export class Decisions {
   }
 
   #makeRoom({ recipient }: NudgeRule): void {
-    const stored = this.#deps.store.ofRecipient(recipient);
+    const stored = this.parts.store.ofRecipient(recipient);
     if (stored.length < MAX_RULES) return;
     const oldest = stored.find((directive) => !isOpen(directive));
     if (!oldest) {
       throw new Refusal("conflict", `${MAX_RULES} rules is the limit. Free one with !directives remove.`);
     }
-    this.#deps.store.delete(oldest.id);
+    this.parts.store.delete(oldest.id);
   }
 
   #set(directive: Directive, status: Status, by: UserId): Directive {
-    const { store, release, clock } = this.#deps;
+    const { store, release, clock } = this.parts;
     const { rule } = directive;
     const changesGate = rule.kind === "nudge" && (status === "accepted" || directive.status === "accepted");
     if (changesGate) release.rejudge(rule.recipient, rule.actionClass);

@@ -1,4 +1,5 @@
 import type { Recipient } from "../base/ids.ts";
+import { nextChance } from "../base/statistics.ts";
 import type { RuleEffect, Scope } from "../gate/rule.ts";
 
 export const STATUSES = ["pending", "accepted", "rejected", "withdrawn"] as const;
@@ -66,7 +67,7 @@ export function isOpen({ status }: Directive): boolean {
   return status === "pending" || status === "accepted";
 }
 
-/** The chance that the habit holds next time, by Laplace's rule of succession. */
+/** The chance that the habit holds next time. */
 export function confidence({ count, of }: Habit): number {
-  return (count + 1) / (of + 2);
+  return nextChance({ hits: count, of });
 }

@@ -23,7 +23,7 @@ import type { DirectiveStore } from "./store.ts";
 
 const PROPOSAL = "proposal";
 
-interface Dependencies {
+interface Parts {
   clock: Clock;
   config: Pick<Config, "admins" | "feedback">;
   jobs: Jobs;
@@ -41,24 +41,22 @@ export class ProposalMessages implements Feature, MessageKind {
   readonly jobs: Record<string, JobKind> = {
     [PROPOSAL]: {
       run: (job, now) => this.#offer(job, now),
-      replan: ({ subject }, now) => this.#deps.jobs.schedule(PROPOSAL, subject, now),
+      replan: ({ subject }, now) => this.parts.jobs.schedule(PROPOSAL, subject, now),
     },
   };
-  readonly #deps: Dependencies;
   readonly #classify: (text: string) => Verdict | undefined;
 
-  constructor(deps: Dependencies) {
-    this.#deps = deps;
-    this.#classify = createClassifier(deps.config.feedback.words);
+  constructor(private readonly parts: Parts) {
+    this.#classify = createClassifier(parts.config.feedback.words);
   }
 
   schedule(directive: Directive): void {
-    for (const to of this.#audience(directive)) this.#plan(directive.id, to, this.#deps.clock());
+    for (const to of this.#audience(directive)) this.#plan(directive.id, to, this.parts.clock());
   }
 
   /** Takes back the messages that have not left yet. */
   recall(id: string): void {
-    const { messages, cooldowns } = this.#deps;
+    const { messages, cooldowns } = this.parts;
     for (const message of messages.proposing(id)) {
       if (messages.cancel(message.id)) cooldowns.end(`${PROPOSAL} ${message.recipient}`);
     }
@@ -66,7 +64,7 @@ export class ProposalMessages implements Feature, MessageKind {
 
   /** An outage must not carry it into quiet hours. */
   compose({ proposal, recipient }: BotMessage): MessageContent | undefined {
-    const { store, preferences, cooldowns, clock } = this.#deps;
+    const { store, preferences, cooldowns, clock } = this.parts;
     const directive = store.byId(proposal ?? "");
     if (!directive || !recipient) return undefined;
     const quietUntil = preferences.quietUntil(recipient, undefined, clock());
@@ -84,7 +82,7 @@ export class ProposalMessages implements Feature, MessageKind {
   }
 
   delivered({ recipient }: BotMessage): void {
-    this.#deps.cooldowns.start(`${PROPOSAL} ${recipient}`, DAY);
+    this.parts.cooldowns.start(`${PROPOSAL} ${recipient}`, DAY);
   }
 
   /** The proposal stays in `!directives`, and the log has the cause. */
@@ -99,16 +97,16 @@ export class ProposalMessages implements Feature, MessageKind {
   }
 
   #plan(id: string, to: Recipient, at: number): void {
-    this.#deps.jobs.schedule(PROPOSAL, `${id} ${to}`, at);
+    this.parts.jobs.schedule(PROPOSAL, `${id} ${to}`, at);
   }
 
   /** The recipient that was meant, even if their room has been upgraded since. */
   #current(to: Recipient): Recipient {
-    return isRoomId(to) ? this.#deps.rooms.successor(to) : to;
+    return isRoomId(to) ? this.parts.rooms.successor(to) : to;
   }
 
   #offer({ subject }: Job, now: number): void {
-    const { store, messages, cooldowns, preferences } = this.#deps;
+    const { store, messages, cooldowns, preferences } = this.parts;
     const [id, planned] = subject.split(" ") as [string, Recipient];
     const [directive, to] = [store.byId(id), this.#current(planned)];
     // An admin may have stopped being one since it was scheduled.
@@ -124,7 +122,7 @@ export class ProposalMessages implements Feature, MessageKind {
 
   /** After a restore: this proposal has been put to whoever is in that room. */
   #recover({ about, room, id, at }: Recovered): void {
-    const { store, messages, rooms } = this.#deps;
+    const { store, messages, rooms } = this.parts;
     const directive = store.byId(about.ids[0] ?? "");
     const person = rooms.soleMember(room);
     const recipient =
@@ -144,12 +142,12 @@ export class ProposalMessages implements Feature, MessageKind {
   }
 
   #audience({ rule }: Directive): Recipient[] {
-    return rule.kind === "nudge" ? [rule.recipient] : this.#deps.config.admins;
+    return rule.kind === "nudge" ? [rule.recipient] : this.parts.config.admins;
   }
 
   #answer(sender: UserId, target: EventId, verdict: Verdict | undefined): void {
     if (verdict !== "accepted" && verdict !== "dismissed") return;
-    const { store, decisions, outbox, messages } = this.#deps;
+    const { store, decisions, outbox, messages } = this.parts;
     const message = messages.proposalIn(target);
     const directive = message && store.byId(message.proposal);
     if (!directive || !decisions.mayDecide(sender, directive.rule)) return;

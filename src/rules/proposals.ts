@@ -6,23 +6,19 @@ import type { DirectiveStore } from "./store.ts";
 
 const MAX_WAITING_PER_TOKEN = 20;
 
-interface Dependencies {
+interface Parts {
   clock: Clock;
   store: DirectiveStore;
   messages: ProposalMessages;
 }
 
-/** What miners and agents may do to directives: suggest, and take a suggestion back. */
+/** What miners and agents may do about rules: suggest one, and take a suggestion back. */
 export class Proposals {
-  readonly #deps: Dependencies;
-
-  constructor(deps: Dependencies) {
-    this.#deps = deps;
-  }
+  constructor(private readonly parts: Parts) {}
 
   /** A known rule comes back as it stands, but a withdrawn one is pending again, under its old id. */
   propose(rule: Rule, evidence: string, by = MINER): Directive {
-    const { store, messages, clock } = this.#deps;
+    const { store, messages, clock } = this.parts;
     const known = store.sameAs(rule);
     if (known && known.status !== "withdrawn") return known;
     const change = { status: "pending", by, at: clock() } as const;
@@ -34,7 +30,7 @@ export class Proposals {
   }
 
   proposeInWords(rule: TextRule & { token: string }, rationale: string): Directive {
-    const { store } = this.#deps;
+    const { store } = this.parts;
     const waiting = store
       .ofToken(rule.token)
       .filter((each) => each.status === "pending" && each.rule.kind === "text" && each.rule.token);
@@ -48,13 +44,13 @@ export class Proposals {
   }
 
   withdraw(directive: Directive): void {
-    this.#deps.store.change(directive, { status: "withdrawn", by: MINER, at: this.#deps.clock() });
-    this.#deps.messages.recall(directive.id);
+    this.parts.store.change(directive, { status: "withdrawn", by: MINER, at: this.parts.clock() });
+    this.parts.messages.recall(directive.id);
   }
 
   /** Leaves no trace. */
   erase({ id }: Directive): void {
-    this.#deps.messages.recall(id);
-    this.#deps.store.delete(id);
+    this.parts.messages.recall(id);
+    this.parts.store.delete(id);
   }
 }

@@ -7,19 +7,19 @@ import { skillKey } from "./skill.ts";
 
 /** What the admins have decided: which skills are switched off, and which project folders they trust. */
 export class Choices implements Feature {
-  readonly #db: Db;
   readonly #disabledInConfig: Set<string>;
 
-  constructor(db: Db, disabledInConfig: string[]) {
-    this.#db = db;
+  constructor(
+    private readonly db: Db,
+    disabledInConfig: string[],
+  ) {
     this.#disabledInConfig = new Set(disabledInConfig.map(skillKey));
   }
 
   /** A choice in chat overrules the configuration. */
   decisions(): Decisions {
     const disabled = new Set(this.#disabledInConfig);
-    const rows = this.#db.sql<{ skill: string; enabled: number }>("SELECT * FROM skill_switches").all();
-    for (const { skill, enabled } of rows) {
+    for (const { skill, enabled } of this.#switches()) {
       if (enabled) disabled.delete(skill);
       else disabled.add(skill);
     }
@@ -31,18 +31,18 @@ export class Choices implements Feature {
   setEnabled(name: string, enabled: boolean): void {
     const key = skillKey(name);
     if (enabled === this.#disabledInConfig.has(key)) {
-      this.#db.sql("REPLACE INTO skill_switches VALUES (?, ?)").run(key, Number(enabled));
+      this.db.sql("REPLACE INTO skill_switches VALUES (?, ?)").run(key, Number(enabled));
     } else {
-      this.#db.sql("DELETE FROM skill_switches WHERE skill = ?").run(key);
+      this.db.sql("DELETE FROM skill_switches WHERE skill = ?").run(key);
     }
   }
 
   trust(folder: string, fingerprint: string): void {
-    this.#db.sql("REPLACE INTO skill_trust (folder, fingerprint) VALUES (?, ?)").run(folder, fingerprint);
+    this.db.sql("REPLACE INTO skill_trust (folder, fingerprint) VALUES (?, ?)").run(folder, fingerprint);
   }
 
   untrust(folder: string): void {
-    this.#db.sql("DELETE FROM skill_trust WHERE folder = ?").run(folder);
+    this.db.sql("DELETE FROM skill_trust WHERE folder = ?").run(folder);
   }
 
   /** The trusted folders whose content now differs. Each is returned once, however often it is saved. */
@@ -52,17 +52,14 @@ export class Choices implements Feature {
     for (const { folder, fingerprint, change_reported } of this.#trustRows()) {
       const changed = folders.has(folder) && fingerprints.get(folder) !== fingerprint;
       if (changed === Boolean(change_reported)) continue;
-      this.#db
-        .sql("UPDATE skill_trust SET change_reported = ? WHERE folder = ?")
-        .run(Number(changed), folder);
+      this.db.sql("UPDATE skill_trust SET change_reported = ? WHERE folder = ?").run(Number(changed), folder);
       if (changed) news.push(folder);
     }
     return news;
   }
 
   *export(): Generator<ExportedLine> {
-    const switches = this.#db.sql<{ skill: string; enabled: number }>("SELECT * FROM skill_switches").all();
-    for (const { skill, enabled } of switches)
+    for (const { skill, enabled } of this.#switches())
       yield { nudgeloop: "skill_switch", skill, enabled: enabled === 1 };
     for (const { folder, fingerprint } of this.#trustRows())
       yield { nudgeloop: "skill_trust", folder, fingerprint };
@@ -71,21 +68,25 @@ export class Choices implements Feature {
   /** For an import. False if a choice was made here too, which stands. */
   adoptSwitch(name: string, enabled: boolean): boolean {
     return (
-      this.#db.sql("INSERT OR IGNORE INTO skill_switches VALUES (?, ?)").run(skillKey(name), Number(enabled))
+      this.db.sql("INSERT OR IGNORE INTO skill_switches VALUES (?, ?)").run(skillKey(name), Number(enabled))
         .changes > 0
     );
   }
 
   adoptTrust(folder: string, fingerprint: string): boolean {
     return (
-      this.#db
+      this.db
         .sql("INSERT OR IGNORE INTO skill_trust (folder, fingerprint) VALUES (?, ?)")
         .run(folder, fingerprint).changes > 0
     );
   }
 
+  #switches(): { skill: string; enabled: number }[] {
+    return this.db.sql<{ skill: string; enabled: number }>("SELECT * FROM skill_switches").all();
+  }
+
   #trustRows(): TrustRow[] {
-    return this.#db.sql<TrustRow>("SELECT * FROM skill_trust").all();
+    return this.db.sql<TrustRow>("SELECT * FROM skill_trust").all();
   }
 }
 

@@ -11,6 +11,10 @@ const MAX_NAME_LENGTH = 100;
 /** The configured values of each skill's placeholders, by `skillKey`. */
 export type Overrides = Map<string, PlaceholderValues>;
 
+export function overridesOf(configured: Record<string, PlaceholderValues>): Overrides {
+  return new Map(Object.entries(configured).map(([name, values]) => [skillKey(name), values]));
+}
+
 /** Reads a SKILL.md leniently. It is refused only if nothing useful can be made of it. */
 export function parseSkill(source: string, folderName: string, overrides: Overrides): SkillText {
   const { fields, body, repaired } = readSkillFile(source);

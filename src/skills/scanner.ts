@@ -6,8 +6,8 @@ import { readTextFile } from "../base/text-file.ts";
 import type { SkillsConfig } from "../config/skills.ts";
 import { discover, type Found } from "./discover.ts";
 import { sealFolder } from "./files.ts";
-import { type Overrides, parseSkill } from "./parse.ts";
-import { causeOf, MAX_FILE_BYTES, type Problem, type Root, type Skill, skillKey } from "./skill.ts";
+import { type Overrides, overridesOf, parseSkill } from "./parse.ts";
+import { causeOf, MAX_FILE_BYTES, type Problem, type Root, type Skill } from "./skill.ts";
 
 /** Bodies stay in memory, so that a broken edit leaves the last good one. */
 const MAX_BYTES_PER_SCOPE = 256 * 2 ** 20;
@@ -35,7 +35,7 @@ export class Scanner {
 
   constructor(roots: Root[], overrides: SkillsConfig["overrides"]) {
     this.#roots = roots;
-    this.#overrides = new Map(Object.entries(overrides).map(([name, values]) => [skillKey(name), values]));
+    this.#overrides = overridesOf(overrides);
   }
 
   async scan(): Promise<Scan> {

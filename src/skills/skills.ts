@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import type { Log } from "../base/log.ts";
+import { getOrInsert } from "../base/map.ts";
 import { PromiseQueue } from "../base/promise-queue.ts";
 import { Refusal } from "../base/refusal.ts";
 import { escapeMarkdown } from "../base/text.ts";
@@ -30,7 +31,6 @@ interface Parts {
 export class Skills {
   readonly roots: Root[];
   readonly #scanner: Scanner;
-  readonly #choices: Choices;
   #watcher?: Watcher;
   #scan: Scan = { skills: [], problems: [], folders: new Set() };
   /** By the name of the token that sees it. The bot's own has none. */
@@ -42,7 +42,6 @@ export class Skills {
     const { skills, http } = parts.config;
     this.roots = configuredRoots(skills, http.tokens);
     this.#scanner = new Scanner(this.roots, skills.overrides);
-    this.#choices = parts.choices;
     parts.db.onRollback(() => this.#catalogs.clear());
   }
 
@@ -55,11 +54,9 @@ export class Skills {
   catalogFor(token?: Token): Catalog {
     const key = token?.skills && token.name;
     const { skills, http } = this.parts.config;
-    const catalog =
-      this.#catalogs.get(key) ??
-      createCatalog(this.#scan, this.#choices.decisions(), { skills, tokens: http.tokens, token });
-    this.#catalogs.set(key, catalog);
-    return catalog;
+    return getOrInsert(this.#catalogs, key, () =>
+      createCatalog(this.#scan, this.parts.choices.decisions(), { skills, tokens: http.tokens, token }),
+    );
   }
 
   start(): Promise<void> {
@@ -92,7 +89,7 @@ export class Skills {
 
   setEnabled(name: string, enabled: boolean): void {
     this.catalog.named(name);
-    this.#choices.setEnabled(name, enabled);
+    this.parts.choices.setEnabled(name, enabled);
     this.#catalogs.clear();
   }
 
@@ -114,13 +111,13 @@ export class Skills {
         `Several project skills are named ${name}. Pick one in !skills show ${name}.`,
       );
     }
-    this.#choices.trust(skill.folder, skill.seal.fingerprint);
+    this.parts.choices.trust(skill.folder, skill.seal.fingerprint);
     this.#catalogs.clear();
     return skill;
   }
 
   untrust(name: string): void {
-    for (const { folder } of this.#projectSkills(name)) this.#choices.untrust(folder);
+    for (const { folder } of this.#projectSkills(name)) this.parts.choices.untrust(folder);
     this.#catalogs.clear();
   }
 
@@ -147,7 +144,9 @@ export class Skills {
     log.info({ served: served.length, withheld, problems: problems.length }, "Skills loaded");
     db.transaction(() => {
       const names = new Map(scan.skills.map(({ folder, name }) => [folder, name]));
-      const changed = this.#choices.takeChanged(scan).map((folder) => names.get(folder) ?? basename(folder));
+      const changed = this.parts.choices
+        .takeChanged(scan)
+        .map((folder) => names.get(folder) ?? basename(folder));
       if (changed.length > 0) {
         notices.tellAdmins(
           `Withheld from agents, because it changed after it was trusted: ${list(changed)}. ` +

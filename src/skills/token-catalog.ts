@@ -1,6 +1,7 @@
 import type { Token } from "../config/http.ts";
 import type { SkillsConfig } from "../config/skills.ts";
 import { Catalog, type Decisions, unknownNames } from "./catalog.ts";
+import { overridesOf } from "./parse.ts";
 import { fillPlaceholders } from "./placeholders.ts";
 import type { Scan } from "./scanner.ts";
 import { causeOf, skillKey } from "./skill.ts";
@@ -38,9 +39,7 @@ function withOverrides({ skills }: Contents, { name, skills: own }: Token): Cont
   if (!own) return { skills, problems: [] };
   const path = `token ${name}: skills`;
   const problems = unknownNames(own, skills, path);
-  const overrides = new Map(
-    Object.entries(own.overrides).map(([skill, values]) => [skillKey(skill), values]),
-  );
+  const overrides = overridesOf(own.overrides);
   const filled = skills.flatMap((skill) => {
     const values = overrides.get(skillKey(skill.name));
     if (!values) return skill;

@@ -18,7 +18,7 @@ import type { Answer, Command, Invocation } from "../command.ts";
 import { classNamed } from "../parse.ts";
 import { renderDetails, renderList, type Section } from "./directives-view.ts";
 
-interface Dependencies {
+interface Parts {
   directives: Directives;
   agents: Pick<Agents, "mineNow">;
   outbox: Pick<Outbox, "enqueue">;
@@ -32,8 +32,8 @@ const NOTHING = {
   proposals: "No proposals are waiting. I make one when ratings or tool sequences show a clear pattern.",
 };
 
-export function directivesCommand(deps: Dependencies): Command {
-  const { directives, preferences, clock } = deps;
+export function directivesCommand(parts: Parts): Command {
+  const { directives, preferences, clock } = parts;
   return {
     name: "directives",
     summary: "see, accept and write rules",
@@ -57,14 +57,14 @@ export function directivesCommand(deps: Dependencies): Command {
       const [action = "list"] = call.words;
       switch (action) {
         case "list":
-          return list(deps, call, "rules");
+          return list(parts, call, "rules");
         case "proposals":
-          return list(deps, call, "proposals");
+          return list(parts, call, "proposals");
         case "propose":
           directives.mineNow(call.sender);
           directives.mineNow(call.room);
-          if (call.role === "admin") deps.agents.mineNow();
-          return list(deps, call, "proposals");
+          if (call.role === "admin") parts.agents.mineNow();
+          return list(parts, call, "proposals");
         case "show": {
           const directive = find(directives, call);
           const zone = preferences.zone(call.sender, call.room);
@@ -77,7 +77,7 @@ export function directivesCommand(deps: Dependencies): Command {
           return confirm(directives.decisions.reject(find(directives, call), call.sender), call);
         case "add": {
           const rule = readRule(call);
-          return confirm(directives.decisions.add(rule, call.sender), call, caveat(deps, rule, call));
+          return confirm(directives.decisions.add(rule, call.sender), call, caveat(parts, rule, call));
         }
         default:
           throw new Refusal(
@@ -89,8 +89,8 @@ export function directivesCommand(deps: Dependencies): Command {
   };
 }
 
-/** A shared room sees its own directives, and the sender gets theirs in their DM. */
-function list({ directives, outbox }: Dependencies, call: Invocation, what: keyof typeof NOTHING): Answer {
+/** A shared room sees its own rules, and the sender gets theirs in their DM. */
+function list({ directives, outbox }: Parts, call: Invocation, what: keyof typeof NOTHING): Answer {
   const { store } = directives;
   const render = (sections: Section[]): string => renderList(sections, what === "proposals");
   const ofRoom = { audience: "this room", directives: store.ofRecipient(call.room) };
@@ -148,7 +148,7 @@ function forAgents(text: string): Rule {
 }
 
 /** Why a rule that was accepted may not do what its author meant. */
-function caveat({ stats }: Dependencies, rule: Rule, { words, room, direct }: Invocation): string {
+function caveat({ stats }: Parts, rule: Rule, { words, room, direct }: Invocation): string {
   if (rule.kind !== "nudge") {
     return words[1] === "agents" ? "" : "It holds no nudge back. `!help directives` shows the rules that do.";
   }

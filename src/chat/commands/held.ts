@@ -1,5 +1,5 @@
-import type { Recipient } from "../../base/ids.ts";
-import { isUserId } from "../../base/ids.ts";
+import { isUserId, type Recipient } from "../../base/ids.ts";
+import { getOrInsert } from "../../base/map.ts";
 import { previewOf } from "../../base/markdown/render.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { count, escapeMarkdown, lines, paragraphs } from "../../base/text.ts";
@@ -80,10 +80,9 @@ function listOf(parts: Parts, held: Held[]): string {
   const explained = new Set<string>();
   for (const each of held.slice(0, LISTED)) {
     const { when, cause, why, item } = describe(parts, each);
-    const group = groups.get(when || cause) ?? { items: [], notes: [when] };
+    const group = getOrInsert(groups, when || cause, () => ({ items: [], notes: [when] }));
     group.items.push(item);
     if (!explained.has(cause)) group.notes.push(why);
-    groups.set(when || cause, group);
     explained.add(cause);
   }
   return paragraphs(
@@ -94,7 +93,16 @@ function listOf(parts: Parts, held: Held[]): string {
   );
 }
 
-function describe({ deliveries, lookup, clock }: Parts, { delivery, dueAt, snoozed }: Held) {
+interface Description {
+  /** Empty if `why` says when it comes. */
+  when: string;
+  /** The same for all nudges that one `why` explains. */
+  cause: string;
+  why: string;
+  item: string;
+}
+
+function describe({ deliveries, lookup, clock }: Parts, { delivery, dueAt, snoozed }: Held): Description {
   const entry = deliveries.withNudge(delivery);
   const { action_class, text, expires_at } = entry.nudge;
   const at = Math.min(dueAt, (!snoozed && expires_at) || Number.POSITIVE_INFINITY);

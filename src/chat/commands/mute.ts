@@ -88,11 +88,11 @@ export function muteCommand(parts: Parts): Command {
         },
         call.sender,
       );
-      const name = renderScope({ actionClass, mentioning });
+      const name = nameOf({ actionClass, mentioning });
       const until = endsAt ? `until ${formatMoment(endsAt, zone, clock())}` : "until you unmute it";
       return {
         markdown: paragraphs(
-          `I muted ${name} ${isRoomId(recipient) ? "in this room" : "for you"} ${until}. ${mentioning ? "Those" : "Its"} nudges are dropped, also those that are waiting.`,
+          `I muted **${name}** ${isRoomId(recipient) ? "in this room" : "for you"} ${until}. ${mentioning ? "Those" : "Its"} nudges are dropped, also those that are waiting.`,
           includesUrgent
             ? "That includes urgent ones."
             : "Urgent ones still come. Add `even when urgent` to stop those too.",
@@ -127,9 +127,7 @@ export function unmuteCommand(parts: Parts): Command {
           "not_found",
           `${actionClass ? `${actionClass}${spellMention(mentioning)} is not` : "Nothing is"} muted. !directives lists the rules.`,
         );
-      const classes = new Set(
-        found.map(({ rule }) => escapeMarkdown(rule.actionClass + spellMention(rule.mentioning))),
-      );
+      const classes = new Set(found.map(({ rule }) => nameOf(rule)));
       if (classes.size > 1)
         return {
           markdown: `These are muted: ${[...classes].join(", ")}. Name one after \`!unmute\`.`,
@@ -138,7 +136,7 @@ export function unmuteCommand(parts: Parts): Command {
       for (const directive of found) directives.decisions.reject(directive, call.sender);
       const earlier = directives.store.ofScope(first.rule).find(({ status }) => status === "accepted");
       const after = earlier ? ` The rule ${renderRule(earlier.rule)} applies again.` : "";
-      return { markdown: `**${[...classes].join()}** is no longer muted.${after}`, personal };
+      return { markdown: `**${nameOf(first.rule)}** is no longer muted.${after}`, personal };
     },
   };
 }
@@ -154,8 +152,8 @@ function named(
   return mentioning || (actionClass && exact.length > 0) ? exact : ofClass;
 }
 
-function renderScope({ actionClass, mentioning }: Scope): string {
-  return `**${escapeMarkdown(actionClass + spellMention(mentioning))}**`;
+function nameOf({ actionClass, mentioning }: Scope): string {
+  return escapeMarkdown(actionClass + spellMention(mentioning));
 }
 
 function readRequest({ lookup }: Parts, { words, replyTo, subject }: Invocation): Request {

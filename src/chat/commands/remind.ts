@@ -12,7 +12,7 @@ import type { Understood } from "../../reminders/time/sentence.ts";
 import type { Answer, Command, Invocation } from "../command.ts";
 import { readAudience } from "./remind-audience.ts";
 
-interface Dependencies {
+interface Parts {
   reminders: Reminders;
   offers: Offers;
   preferences: Preferences;
@@ -25,7 +25,7 @@ const CANCEL = /^(?:cancel|delete|remove|stop)(?: (all|[#\d, ]+))?$/;
 
 const WHICH = "Which one? Give its number, as in !remind cancel 2. !remind list shows them.";
 
-export function remindCommand({ reminders, offers, preferences, rooms, clock }: Dependencies): Command {
+export function remindCommand({ reminders, offers, preferences, rooms, clock }: Parts): Command {
   function add(call: Invocation): Answer {
     const { sender, room, at } = call;
     const { audience, rest, stranger } = readAudience(rooms, call);

@@ -1,5 +1,6 @@
 import { VERDICT_EMOJI, VERDICTS } from "../../base/outcome.ts";
 import { codeSpan, count, escapeMarkdown, lines, paragraphs } from "../../base/text.ts";
+import { spellScope } from "../../gate/rule.ts";
 import type { SparedCounts } from "../../nudges/history/spared.ts";
 import type { AlertCounts } from "../../nudges/history/tallies.ts";
 import { type ClassStats, everSettled, WINDOW } from "../../stats/stats.ts";
@@ -100,6 +101,5 @@ function savedIn({ digested, muted }: SparedCounts): string | false {
 }
 
 function adviceOn({ action_class }: ClassRow): string {
-  const name = action_class.includes(" ") ? `"${action_class}"` : action_class;
-  return `To stop ${escapeMarkdown(action_class)}, say ${codeSpan(`!mute ${name}`)}.`;
+  return `To stop ${escapeMarkdown(action_class)}, say ${codeSpan(`!mute ${spellScope({ actionClass: action_class })}`)}.`;
 }

@@ -9,7 +9,7 @@ import type { Reminders } from "../../reminders/reminders.ts";
 import type { Command } from "../command.ts";
 import { readSetting } from "./setting.ts";
 
-interface Dependencies {
+interface Parts {
   preferences: Preferences;
   reminders: Reminders;
   release: Release;
@@ -19,7 +19,7 @@ interface Dependencies {
 /** A name that is further off is another place, and no help. */
 const MAX_TYPOS = 2;
 
-export function timezoneCommand({ preferences, reminders, release, clock }: Dependencies): Command {
+export function timezoneCommand({ preferences, reminders, release, clock }: Parts): Command {
   return {
     name: "timezone",
     summary: "set the time zone of your quiet hours, digest and reminders",

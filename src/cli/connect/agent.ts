@@ -2,7 +2,7 @@ import type { HookOptions } from "../hook/options.ts";
 import type { Edit } from "./settings-file.ts";
 
 /** How an agent is to reach the bot. */
-export interface Link extends HookOptions {
+export interface Setup extends HookOptions {
   /** The paths of our program, our OpenClaw plugin and the agent's secret. */
   program: string;
   plugin: string;
@@ -13,5 +13,5 @@ export interface Link extends HookOptions {
 export interface Agent {
   title: string;
   nextStep: string;
-  edits(link: Link): Edit[];
+  edits(setup: Setup): Edit[];
 }

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { SECOND } from "../../base/time/clock.ts";
 import { DIALECTS } from "../hook/dialects.ts";
-import type { Agent, Link } from "./agent.ts";
+import type { Agent, Setup } from "./agent.ts";
 import { editCodexServer } from "./codex-server.ts";
 import { setHooks } from "./hooks.ts";
 import { editJson, type Settings, update } from "./settings-file.ts";
@@ -13,13 +13,13 @@ const GEMINI_CHANGES_THINGS = "^(run_shell_command|write_file|replace)$";
 export const claude: Agent = {
   title: DIALECTS.claude.title,
   nextStep: "Start Claude Code anew.",
-  edits(link) {
+  edits(setup) {
     const folder = process.env.CLAUDE_CONFIG_DIR;
     return [
       editJson(join(folder || join(homedir(), ".claude"), "settings.json"), (settings) =>
-        setHooks(settings, DIALECTS.claude, link),
+        setHooks(settings, DIALECTS.claude, setup),
       ),
-      editJson(join(folder || homedir(), ".claude.json"), (settings) => setServer(settings, link)),
+      editJson(join(folder || homedir(), ".claude.json"), (settings) => setServer(settings, setup)),
     ];
   },
 };
@@ -27,11 +27,11 @@ export const claude: Agent = {
 export const codex: Agent = {
   title: DIALECTS.codex.title,
   nextStep: "Start Codex anew, and trust the hooks under /hooks. Until then it skips them.",
-  edits(link) {
+  edits(setup) {
     const folder = process.env.CODEX_HOME || join(homedir(), ".codex");
     return [
-      editJson(join(folder, "hooks.json"), (settings) => setHooks(settings, DIALECTS.codex, link)),
-      editCodexServer(join(folder, "config.toml"), link.undo ? undefined : serverOf(link)),
+      editJson(join(folder, "hooks.json"), (settings) => setHooks(settings, DIALECTS.codex, setup)),
+      editCodexServer(join(folder, "config.toml"), setup.undo ? undefined : serverOf(setup)),
     ];
   },
 };
@@ -39,22 +39,22 @@ export const codex: Agent = {
 export const gemini: Agent = {
   title: DIALECTS.gemini.title,
   nextStep: "Start Gemini CLI anew.",
-  edits: (link) => [
+  edits: (setup) => [
     editJson(join(process.env.GEMINI_CLI_HOME || homedir(), ".gemini", "settings.json"), (settings) => {
-      setHooks(settings, DIALECTS.gemini, link, { second: SECOND, permissionFor: GEMINI_CHANGES_THINGS });
-      setServer(settings, link);
+      setHooks(settings, DIALECTS.gemini, setup, { second: SECOND, permissionFor: GEMINI_CHANGES_THINGS });
+      setServer(settings, setup);
     }),
   ],
 };
 
-function serverOf({ program, credentials }: Link): { command: string; args: string[] } {
+function serverOf({ program, credentials }: Setup): { command: string; args: string[] } {
   return { command: process.execPath, args: [program, "mcp", "--credentials", credentials] };
 }
 
 /** A server of this name that the user set up stays as it is. */
-function setServer(settings: Settings, link: Link): void {
+function setServer(settings: Settings, setup: Setup): void {
   update(settings, ["mcpServers", "nudgeloop"], (server) => {
     if (server && !JSON.stringify(server).includes('"--credentials"')) return server;
-    return link.undo ? undefined : { ...(server as Settings | undefined), ...serverOf(link) };
+    return setup.undo ? undefined : { ...(server as Settings | undefined), ...serverOf(setup) };
   });
 }

@@ -1,5 +1,6 @@
 import type { Dialect, Moment } from "../hook/dialects.ts";
-import type { Link } from "./agent.ts";
+import { shellWord } from "../shell-word.ts";
+import type { Setup } from "./agent.ts";
 import { replaceItems, type Settings, update } from "./settings-file.ts";
 
 const HOOK_SECONDS = 10;
@@ -15,14 +16,14 @@ interface Peculiarities {
 export function setHooks(
   settings: Settings,
   dialect: Dialect,
-  link: Link,
+  setup: Setup,
   peculiarities: Peculiarities = {},
 ): void {
   const words = ["hook", "--agent", dialect.name, "--credentials"];
   const isOurs = (hook: unknown): boolean =>
     String((hook as Settings | null)?.command).includes(words.join(" "));
   const isOurGroup = (group: unknown): boolean => hooksOf(group).length > 0 && hooksOf(group).every(isOurs);
-  const command = [process.execPath, link.program, ...words, link.credentials].map(shellWord).join(" ");
+  const command = [process.execPath, setup.program, ...words, setup.credentials].map(shellWord).join(" ");
 
   for (const [event, moment] of Object.entries(dialect.events)) {
     // The user may have put a hook of their own into our group.
@@ -36,7 +37,7 @@ export function setHooks(
       settings,
       ["hooks", event],
       isOurGroup,
-      link.undo ? [] : groupsFor(moment, command, link, peculiarities),
+      setup.undo ? [] : groupsFor(moment, command, setup, peculiarities),
     );
   }
 }
@@ -44,7 +45,7 @@ export function setHooks(
 function groupsFor(
   moment: Moment,
   command: string,
-  { ask, longTurn }: Link,
+  { ask, longTurn }: Setup,
   { second = 1, permissionFor }: Peculiarities,
 ): object[] {
   const group = (options = "", wait = 0): object => ({
@@ -58,8 +59,4 @@ function groupsFor(
 function hooksOf(group: unknown): unknown[] {
   const hooks = (group as Settings | null)?.hooks;
   return Array.isArray(hooks) ? hooks : [];
-}
-
-function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -12,6 +12,7 @@ import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { createPatch, FILE_HEADERS_ONLY } from "diff";
 import jju from "jju";
+import { isRecord } from "../../base/record.ts";
 import { Refusal } from "../../base/refusal.ts";
 
 export type Settings = Record<string, unknown>;
@@ -100,8 +101,8 @@ export function editJson(path: string, change: (settings: Settings) => void): Ed
   };
 }
 
-export function asSettings(value: unknown, name: string): Settings {
-  if (typeof value === "object" && value !== null && !Array.isArray(value)) return value as Settings;
+function asSettings(value: unknown, name: string): Settings {
+  if (isRecord(value)) return value;
   throw new Refusal("invalid", `needs an object as ${name}`);
 }
 

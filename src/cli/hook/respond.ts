@@ -9,7 +9,7 @@ import type { Session } from "./session.ts";
 import { permissionText, turnEndText } from "./wording.ts";
 
 const PATIENCE = 2 * SECOND;
-const REPLACES = "This replaces the skills and directives that nudgeloop gave you earlier.";
+const REPLACES = "This replaces the skills and rules that nudgeloop gave you earlier.";
 
 /** These open a dialogue of the agent's own, for which a yes or no is no answer. */
 const DIALOGUES = ["AskUserQuestion", "ExitPlanMode"];

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { shellWord } from "../shell-word.ts";
 import type { Written } from "./files.ts";
 import type { Answers } from "./interview.ts";
 
@@ -28,8 +29,4 @@ export function nextSteps({ user, admin }: Answers, written: Written, needsReset
     ...steps.map((lines, index) => `${index + 1}. ${lines.join("\n     ")}`),
     `If anything fails, run: ${nudgeloop} doctor`,
   ].join("\n\n");
-}
-
-function shellWord(text: string): string {
-  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }

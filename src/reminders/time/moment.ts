@@ -4,7 +4,7 @@ import { DAY, HOUR } from "../../base/time/clock.ts";
 import { instantOf, localTime, nextTimeOfDay, type TimeOfDay } from "../../base/time/local-time.ts";
 import { NOON, timesOfDay } from "./half-of-day.ts";
 import type { Length, Parts, WrittenTime } from "./parts.ts";
-import { MONTHS, nextOccurrence, type Recurrence, WEEKDAYS } from "./recurrence.ts";
+import { MONTHS, nextOccurrence, type Recurrence, WEEKDAYS, weekdayOn } from "./recurrence.ts";
 
 const LAST_MINUTE = 24 * 60 - 1;
 /** Keeps absurd lengths within what a date can hold, and still too far off for any caller. */
@@ -84,10 +84,6 @@ function daysOf(parts: Parts, minute: TimeOfDay, now: number, zone: string): num
   return candidates
     .filter((day) => weekdays.includes(weekdayOn(day)) && instantOf(day, minute, zone) > now)
     .slice(0, 1);
-}
-
-function weekdayOn(day: number): number {
-  return new Date(day * DAY).getUTCDay() || 7;
 }
 
 function checked(day: number, { weekdays }: Parts): number {

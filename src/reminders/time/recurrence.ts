@@ -85,8 +85,7 @@ function fallsOn(recurrence: OnCalendar, day: number, anchor: number): boolean {
       return (day - anchor) % recurrence.every === 0;
     case "weekly":
       return (
-        recurrence.weekdays.includes(date.getUTCDay() || 7) &&
-        (week(day) - week(anchor)) % recurrence.every === 0
+        recurrence.weekdays.includes(weekdayOn(day)) && (week(day) - week(anchor)) % recurrence.every === 0
       );
     case "monthly": {
       const month = date.getUTCMonth() + 1;
@@ -99,9 +98,13 @@ function fallsOn(recurrence: OnCalendar, day: number, anchor: number): boolean {
         recurrence.nth < 0
           ? date.getUTCDate() + 7 > lastDay
           : Math.ceil(date.getUTCDate() / 7) === recurrence.nth;
-      return isMonth && isNth && (date.getUTCDay() || 7) === recurrence.weekday;
+      return isMonth && isNth && weekdayOn(day) === recurrence.weekday;
     }
   }
+}
+
+export function weekdayOn(day: number): number {
+  return new Date(day * DAY).getUTCDay() || 7;
 }
 
 function months(day: number): number {
