@@ -15,6 +15,8 @@ const LOCK_SUFFIX = "-lock";
 const PAGE_BYTES = 1024;
 /** A longer log copies a page that keeps changing to the database less often. */
 const LOG_BYTES = 16 * 2 ** 20;
+/** Many commits walk the whole cache, so a larger one makes them slower. The system caches the file anyway. */
+const CACHE_KIB = 4 * 1024;
 const MIGRATION_CACHE_KIB = 64 * 1024;
 /** Reading all of a larger file would slow the start; damage in it is reported when it is met. */
 const MAX_BYTES_CHECKED = 32 * 2 ** 20;
@@ -36,6 +38,7 @@ export function openDatabase(path: string): Db {
     sqlite.pragma(`wal_autocheckpoint = ${LOG_BYTES / PAGE_BYTES}`);
     const db = new Db(sqlite);
     if (version < MIGRATIONS.length) migrate(db, version);
+    sqlite.pragma(`cache_size = -${CACHE_KIB}`);
     return db;
   } catch (error) {
     sqlite.close();
@@ -50,14 +53,12 @@ function migrate(db: Db, from: number): void {
   const { sqlite } = db;
   // SQLite's own way to rebuild a table. Dropping the old one would otherwise delete the rows that refer to it.
   sqlite.pragma("foreign_keys = OFF");
-  const cacheSize = sqlite.pragma("cache_size", { simple: true });
   sqlite.pragma(`cache_size = -${MIGRATION_CACHE_KIB}`);
   db.transaction(() => {
     for (const migration of MIGRATIONS.slice(from)) sqlite.exec(migration);
     sqlite.pragma(`user_version = ${MIGRATIONS.length}`);
   });
   sqlite.pragma("foreign_keys = ON");
-  sqlite.pragma(`cache_size = ${cacheSize}`);
   db.scrub();
 }
 

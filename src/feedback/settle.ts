@@ -26,6 +26,9 @@ interface Settlement {
 
 /** One vote a person, their newest. The majority decides, and the newest vote breaks a tie. */
 export function settle(signals: Signal[]): Settlement {
+  const [only] = signals;
+  if (only?.verdict && signals.length === 1)
+    return { verdict: only.verdict, response: only, reply: only.text ?? undefined };
   const versions = new Map<EventId, Signal>();
   for (const signal of signals.toSorted((a, b) => a.position - b.position)) {
     const message = signal.edits ?? signal.event_id;

@@ -4,6 +4,9 @@ import type { Deliveries } from "../nudges/deliveries/deliveries.ts";
 import type { Delivery } from "../nudges/deliveries/delivery.ts";
 import { type Signal, settle } from "./settle.ts";
 
+/** The event `:event` and its edits. The prefix is spelled as in the index `signals_by_event`. */
+const OF_EVENT = "(substr(event_id, 2, 6) = substr(:event, 2, 6) AND event_id = :event OR edits = :event)";
+
 /** Stores signals, and keeps each delivery's outcome derived from those that still stand. */
 export class Signals {
   readonly #listeners: ((delivery: Delivery, signal: Signal) => void)[] = [];
@@ -24,11 +27,10 @@ export class Signals {
   answeredBy(reply: EventId, sender: UserId): number[] {
     return this.parts.db
       .sql<number>(
-        `SELECT DISTINCT delivery FROM signals
-         WHERE (event_id = :reply OR edits = :reply) AND sender = :sender AND kind = 'text'`,
+        `SELECT DISTINCT delivery FROM signals WHERE ${OF_EVENT} AND sender = :sender AND kind = 'text'`,
       )
       .pluck()
-      .all({ reply, sender });
+      .all({ event: reply, sender });
   }
 
   add(delivery: Delivery, signal: Signal): void {
@@ -41,8 +43,11 @@ export class Signals {
 
   /** Leaves the outcome as it is. False if the signal is known. */
   store({ id }: Delivery, { event_id, edits, sender, position, at, kind, verdict, text }: Signal): boolean {
-    const insert = this.parts.db.sql("INSERT OR IGNORE INTO signals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
-    return insert.run(id, event_id, edits, sender, position, at, kind, verdict, text).changes > 0;
+    const { db } = this.parts;
+    if (db.sql("SELECT 1 FROM signals WHERE delivery = ? AND event_id = ?").get(id, event_id)) return false;
+    const insert = db.sql("INSERT INTO signals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    insert.run(id, event_id, edits, sender, position, at, kind, verdict, text);
+    return true;
   }
 
   /** Notes which list of items a reply answers, since an edit of it will not say. */
@@ -60,14 +65,14 @@ export class Signals {
   /** Removes a reaction, one edit, or a reply with all its edits, and says whether there was one. */
   remove(event: EventId): boolean {
     this.parts.db.sql("DELETE FROM list_replies WHERE event_id = ?").run(event);
-    return this.#removeWhere("event_id = :event OR edits = :event", { event }) > 0;
+    return this.#removeWhere(OF_EVENT, { event }) > 0;
   }
 
   /** Removes up to `limit` of those that a person gave by `until`, and says how many. */
   removeBy(person: UserId, until: number, limit: number): number {
     this.parts.db.sql("DELETE FROM list_replies WHERE sender = ?").run(person);
     return this.#removeWhere(
-      "(delivery, event_id) IN (SELECT delivery, event_id FROM signals WHERE sender = :person AND at <= :until LIMIT :limit)",
+      "rowid IN (SELECT rowid FROM signals WHERE sender = :person AND at <= :until LIMIT :limit)",
       { person, until, limit },
     );
   }

@@ -25,6 +25,18 @@ function countOne(column: "decision" | "outcome"): string {
   return `INSERT INTO counts VALUES ('${column}', new.${column}, 1) ON CONFLICT DO UPDATE SET total = total + 1;`;
 }
 
+/** These go first, so that the new tables can use their pages. */
+const OLD_INDEXES = [
+  "nudges_by_event",
+  "nudges_to_review",
+  "nudges_of_recipient",
+  "shown_by_recipient",
+  "shown_by_room",
+  "shown_by_skill",
+  "settled_by_source",
+  "signals_by_event",
+].map((name) => `DROP INDEX ${name};\n`);
+
 const TABLES = `
   CREATE TABLE new_nudges (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -35,7 +47,8 @@ const TABLES = `
     revision INTEGER NOT NULL DEFAULT 0,
     key TEXT,
     key_used_at INTEGER,
-    request TEXT NOT NULL
+    request TEXT NOT NULL,
+    response TEXT
   ) STRICT;
 
   CREATE TABLE deliveries (
@@ -83,7 +96,10 @@ const TABLES = `
     event_id TEXT,
     sent_at INTEGER,
     position INTEGER,
-    author TEXT
+    author TEXT,
+    source TEXT,
+    size INTEGER NOT NULL DEFAULT 0,
+    requested INTEGER NOT NULL DEFAULT 0
   ) STRICT;
 
   CREATE TABLE message_items (
@@ -154,7 +170,7 @@ const NUDGES = `
   SELECT seq, id, source, kind, created_at, stale, key, iif(key IS NULL, NULL, created_at),
     json_patch('{}', json_object('action_class', action_class, 'benefit_band', benefit_band, 'urgency', urgency,
       'cost_tokens', cost_tokens, 'note', note, 'skill', skill, 'key', key, 'text', text, 'send_at', send_at,
-      'expires_at', expires_at))
+      'expires_at', expires_at)), NULL
   FROM nudges WHERE ${IS_ORIGINAL};
 
   INSERT INTO deliveries
@@ -204,7 +220,7 @@ const MESSAGES = `
   WHERE EXISTS (SELECT 1 FROM nudges WHERE digest = digests.id AND (digests.event_id IS NOT NULL OR state = 'digesting'));
   INSERT OR IGNORE INTO message_items
   SELECT messages.id, digest_item, seq, 0 FROM nudges JOIN messages ON messages.id = ${LAST_NUDGE} + digest
-  WHERE digest IS NOT NULL AND ${IS_ORIGINAL};
+  WHERE digest IS NOT NULL AND nudges.${IS_ORIGINAL};
   INSERT OR IGNORE INTO list_replies
   SELECT coalesce(edits, signals.event_id), messages.id, sender
   FROM nudges JOIN messages ON messages.id = ${LAST_NUDGE} + digest JOIN signals ON nudge = seq WHERE digest IS NOT NULL;
@@ -259,12 +275,15 @@ const REPLACEMENTS = `
     at INTEGER NOT NULL,
     kind TEXT NOT NULL,
     verdict TEXT,
-    text TEXT,
-    PRIMARY KEY (delivery, event_id)
-  ) STRICT, WITHOUT ROWID;
+    text TEXT
+  ) STRICT;
   INSERT INTO new_signals SELECT * FROM signals;
 
   DROP TABLE copies;
+  -- DROP TABLE would hold a copy of every page in memory. Emptying a table that has no trigger does not.
+  DROP TRIGGER totals_on_delete;
+  DELETE FROM nudges;
+  DELETE FROM signals;
   DROP TABLE nudges;
   DROP TABLE signals;
   DROP TABLE digests;
@@ -284,7 +303,9 @@ const INDEXES = `
 
   -- Only the last of these names a column that feedback changes, so settling a delivery writes to no other.
   CREATE INDEX deliveries_of_nudge ON deliveries (nudge);
-  CREATE INDEX deliveries_undelivered ON deliveries (recipient) WHERE state IN ('scheduled', 'deferred', 'held', 'queued');
+  -- For a list of three or more after IN, SQLite would build a temporary table at every write.
+  CREATE INDEX deliveries_undelivered ON deliveries (recipient)
+    WHERE state = 'scheduled' OR state = 'deferred' OR state = 'held' OR state = 'queued';
   CREATE INDEX deliveries_unseen ON deliveries (room_id) WHERE state IN ('unseen', 'reported');
   CREATE INDEX deliveries_of_recipient ON deliveries (recipient, shown_at, id, kind);
   CREATE INDEX shown_by_recipient ON deliveries (recipient, action_class, shown_at) WHERE shown_at IS NOT NULL;
@@ -299,7 +320,9 @@ const INDEXES = `
   CREATE INDEX message_items_by_delivery ON message_items (delivery);
   CREATE INDEX list_replies_by_message ON list_replies (message);
   CREATE INDEX snoozes_by_person ON snoozes (person);
-  CREATE INDEX signals_by_event ON signals (event_id);
+  CREATE INDEX signals_of_delivery ON signals (delivery);
+  -- Each rating writes to a random page of this index. Whole ids would make it four times as large.
+  CREATE INDEX signals_by_event ON signals (substr(event_id, 2, 6));
   CREATE INDEX signals_by_original ON signals (edits) WHERE edits IS NOT NULL;
   CREATE INDEX jobs_due ON jobs (due_at, owner);
   CREATE INDEX erasures_by_person ON erasures (person);
@@ -336,6 +359,7 @@ const TRIGGERS = `
 
 /** Splits each row of `nudges` into a nudge, a delivery and a message, and turns every timer into a job. */
 export const deliveriesTables = [
+  ...OLD_INDEXES,
   TABLES,
   SNOOZES,
   NUDGES,

@@ -10,16 +10,12 @@ export const floodsTables = `
   DROP INDEX outbox_in_order;
   CREATE INDEX outbox_in_order ON outbox (recipient, source, priority, id);
 
-  ALTER TABLE messages ADD COLUMN source TEXT;
-  ALTER TABLE messages ADD COLUMN size INTEGER NOT NULL DEFAULT 0;
-  ALTER TABLE messages ADD COLUMN requested INTEGER NOT NULL DEFAULT 0;
   CREATE INDEX messages_gathering ON messages (recipient, source) WHERE kind = 'fold' AND event_id IS NULL;
   CREATE INDEX messages_updating ON messages (replaces) WHERE replaces IS NOT NULL;
 
   -- How many of each sender's deliveries wait for the homeserver. Every submission asks.
   CREATE TABLE backlogs (source TEXT PRIMARY KEY, queued INTEGER NOT NULL) STRICT, WITHOUT ROWID;
-  INSERT INTO backlogs SELECT source, count(*) FROM deliveries INDEXED BY deliveries_undelivered
-  WHERE state IN ('scheduled', 'deferred', 'held', 'queued') AND state = 'queued' GROUP BY source;
+  INSERT INTO backlogs SELECT source, count(*) FROM deliveries WHERE state = 'queued' GROUP BY source;
   CREATE TRIGGER backlog_on_insert AFTER INSERT ON deliveries WHEN new.state = 'queued' BEGIN ${enqueue("new", 1)} END;
   CREATE TRIGGER backlog_on_delete AFTER DELETE ON deliveries WHEN old.state = 'queued' BEGIN ${enqueue("old", -1)} END;
   CREATE TRIGGER backlog_on_enter AFTER UPDATE OF state ON deliveries WHEN new.state = 'queued' AND old.state <> 'queued'

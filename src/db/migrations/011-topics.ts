@@ -14,5 +14,5 @@ DROP TABLE gate_holds;
 ALTER TABLE new_gate_holds RENAME TO gate_holds;
 
 CREATE INDEX verdicts_of_recipient ON deliveries (recipient, shown_at)
-  WHERE outcome IN ('accepted', 'dismissed', 'irrelevant');
+  WHERE outcome = 'accepted' OR outcome = 'dismissed' OR outcome = 'irrelevant';
 `;

@@ -1,5 +1,4 @@
 export const responsesTables = `
-  ALTER TABLE nudges ADD COLUMN response TEXT;
   CREATE INDEX nudges_by_answerer ON nudges (response ->> '$.answer.by') WHERE response IS NOT NULL;
   CREATE INDEX nudges_by_acknowledger ON nudges (response ->> '$.acknowledged.by') WHERE response IS NOT NULL;
   CREATE INDEX shown_alerts ON deliveries (action_class, shown_at) WHERE kind = 'alert' AND shown_at IS NOT NULL;
@@ -23,7 +22,6 @@ export const responsesTables = `
   ) STRICT;
   CREATE INDEX events_by_source ON events (source);
   CREATE INDEX events_by_nudge ON events (nudge);
-  CREATE INDEX events_by_person ON events (person) WHERE person IS NOT NULL;
   CREATE INDEX events_by_quote ON events (quotes) WHERE quotes IS NOT NULL;
 
   CREATE TABLE callbacks (

@@ -40,7 +40,7 @@ function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
   return z.array(z.unknown()).transform((items) => items.flatMap((each) => item.safeParse(each).data ?? []));
 }
 
-export const wireEvents = listOf(wireEvent);
+export const wireEvents = listOf(z.compile(wireEvent));
 export const stateEvents: z.ZodType<StateEvent[]> = listOf(stateEvent);
 
 export function isState(event: WireEvent): event is WireEvent & StateEvent {

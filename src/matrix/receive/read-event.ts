@@ -7,9 +7,11 @@ import { type Bot, withoutMention, withoutReplyFallback } from "./message-text.t
 
 const eventId = sigil<EventId>("$");
 
-const reaction = z.object({
-  "m.relates_to": z.object({ rel_type: z.literal("m.annotation"), event_id: eventId, key: z.string() }),
-});
+const reaction = z.compile(
+  z.object({
+    "m.relates_to": z.object({ rel_type: z.literal("m.annotation"), event_id: eventId, key: z.string() }),
+  }),
+);
 
 const text = z.object({
   msgtype: z.string().optional(),

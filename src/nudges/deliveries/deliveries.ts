@@ -18,7 +18,8 @@ import { type DeliveryEvent, step, UNBORN } from "./step.ts";
 export const DELIVERY_JOB = "delivery";
 
 /** Spelled as in the index `deliveries_undelivered`, which SQLite uses only for a query with its condition. */
-export const IS_UNDELIVERED = "state IN ('scheduled', 'deferred', 'held', 'queued')";
+export const IS_UNDELIVERED =
+  "(state = 'scheduled' OR state = 'deferred' OR state = 'held' OR state = 'queued')";
 
 type Row = Omit<Delivery, "reason"> & { reason: string };
 type Listener = (delivery: Delivery, before: Progress) => void;

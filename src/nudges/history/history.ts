@@ -48,7 +48,7 @@ export class History {
            substr(request ->> 'text', 1, ${CHARACTERS_READ}) AS text,
            request ->> 'labels' AS labels, request ->> 'word_hashes' AS word_hashes
          FROM deliveries INDEXED BY verdicts_of_recipient JOIN nudges ON seq = nudge
-         WHERE recipient = :recipient AND outcome IN ('accepted', 'dismissed', 'irrelevant')
+         WHERE recipient = :recipient AND (outcome = 'accepted' OR outcome = 'dismissed' OR outcome = 'irrelevant')
            AND shown_at > :after AND deliveries.kind <> 'reminder'
          ORDER BY shown_at DESC, deliveries.id DESC LIMIT +:limit`,
       )
