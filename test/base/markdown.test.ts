@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { literalOutput } from "../../src/base/markdown/literal.ts";
 import { render } from "../../src/base/markdown/render.ts";
 
 const sizeOf = (markdown) => JSON.stringify(render(markdown)).length;
@@ -16,6 +17,10 @@ test("a table is shown as text only if it would be mostly empty cells", () => {
   const table = (row) => render(`${"a|".repeat(30)}\n${"-|".repeat(30)}\n${`${row}\n`.repeat(200)}`);
   expect(table("a").formatted_body).not.toContain("<table>");
   expect(table("ab|".repeat(30)).formatted_body).toContain("<table>");
+});
+
+test("output that no message could hold is not escaped line by line", () => {
+  expect(literalOutput("*\n".repeat(100_000))).not.toContain("\\");
 });
 
 test("twice the Markdown renders to about twice the size", () => {

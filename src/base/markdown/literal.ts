@@ -7,6 +7,9 @@ const BARE_URL = /(https?:\/\/(?:[^\s<>"`()]|\([^\s<>"`()]*\))+(?<![.,:;!?'\]]))
 /** Indentation or a gap between columns. Some people put two spaces after a sentence. */
 const ALIGNMENT = /^[ \t]+\S|\S\t[ \t]*\S|[^\s.!?] {2,}\S|\S {3,}\S/m;
 
+/** No message holds more, and escaping a large file would take all the memory before it is refused. */
+const MAX_ESCAPED_LENGTH = 2 ** 16;
+
 /** Plain text as Markdown within one line. Its URLs stay whole, which escaping would break. */
 export function literalLine(text: string): string {
   return text
@@ -35,6 +38,6 @@ export function literalOutput(output: string): string {
   const text = stripVTControlCharacters(output)
     .replace(/^\s*\n/, "")
     .trimEnd();
-  const isAligned = ALIGNMENT.test(text.includes("\n") ? text : text.trim());
-  return isAligned ? fenced(text) : literalLines(text);
+  const isBlock = text.length > MAX_ESCAPED_LENGTH || ALIGNMENT.test(text.includes("\n") ? text : text.trim());
+  return isBlock ? fenced(text) : literalLines(text);
 }
