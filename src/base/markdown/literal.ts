@@ -38,6 +38,7 @@ export function literalOutput(output: string): string {
   const text = stripVTControlCharacters(output)
     .replace(/^\s*\n/, "")
     .trimEnd();
-  const isBlock = text.length > MAX_ESCAPED_LENGTH || ALIGNMENT.test(text.includes("\n") ? text : text.trim());
+  const isBlock =
+    text.length > MAX_ESCAPED_LENGTH || ALIGNMENT.test(text.includes("\n") ? text : text.trim());
   return isBlock ? fenced(text) : literalLines(text);
 }
