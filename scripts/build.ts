@@ -92,6 +92,9 @@ const bin = await build({
 });
 const yaml = await build({
   ...QUICK,
+  // Its build for browsers is made of modules, and so bundles to two thirds of the size.
+  platform: "browser",
+  minifyIdentifiers: true,
   entryPoints: ["yaml"],
   outfile: join(outdir, "yaml.cjs"),
 });

@@ -37,7 +37,7 @@ export interface ServerParts {
   backlog(): Backlog;
 }
 
-/** Every HTTP door, not yet listening. Fastify's own log stays off, as it would print URLs that hold tokens. */
+/** Every HTTP route, not yet listening. Fastify's own log stays off, as it would print URLs that hold tokens. */
 export function createServer(parts: ServerParts): FastifyInstance {
   const failures: Record<string, number> = {};
   const app = createApp(parts.log, failures);

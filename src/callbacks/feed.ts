@@ -8,6 +8,7 @@ import type { Jobs } from "../jobs/jobs.ts";
 import type { JobKind } from "../jobs/scheduler.ts";
 import type { MatrixEvent } from "../matrix/events.ts";
 import { TEXT_LIFETIME } from "../nudges/nudge.ts";
+import type { NudgeStore } from "../nudges/store.ts";
 import type { NudgeEvent } from "./event.ts";
 
 const PRUNE_JOB = "prune-events";
@@ -20,7 +21,8 @@ export interface Happening extends Omit<NudgeEvent, "cursor" | "nudge_id" | "at"
   quotes?: EventId;
 }
 
-interface Row extends Pick<NudgeEvent, "cursor" | "type" | "nudge_id" | "by"> {
+interface Row extends Pick<NudgeEvent, "cursor" | "type" | "by"> {
+  nudge: number;
   at: number;
   details: string;
 }
@@ -28,8 +30,7 @@ interface Row extends Pick<NudgeEvent, "cursor" | "type" | "nudge_id" | "by"> {
 /** `read` gives the whole event, which costs more than most listeners need. */
 type Listener = (nudge: number, type: NudgeEvent["type"], read: () => NudgeEvent) => void;
 
-const SELECT = `SELECT cursor, type, nudges.id AS nudge_id, person AS "by", at, details
-  FROM events JOIN nudges ON seq = nudge`;
+const SELECT = 'SELECT cursor, type, nudge, person AS "by", at, details FROM events';
 
 /** Each token's events, in order. They are kept as long as a nudge's text is. */
 export class Feed implements Feature {
@@ -44,7 +45,7 @@ export class Feed implements Feature {
   readonly #listeners: Listener[] = [];
   #lastCursor: number | undefined;
 
-  constructor(private readonly parts: { db: Db; clock: Clock; jobs: Jobs }) {}
+  constructor(private readonly parts: { db: Db; clock: Clock; jobs: Jobs; store: NudgeStore }) {}
 
   /** Hears of each event, inside its transaction. */
   onEvent(listener: Listener): void {
@@ -66,16 +67,17 @@ export class Feed implements Feature {
       JSON.stringify(details),
     );
     if (this.#wakeups.isAwaited(source)) db.afterCommit(() => this.#wakeups.wake(source));
-    const read = (): NudgeEvent => fromRow(db.sql<Row>(`${SELECT} WHERE cursor = ?`).get(cursor) as Row);
+    const read = (): NudgeEvent =>
+      this.#fromRow(db.sql<Row>(`${SELECT} WHERE cursor = ?`).get(cursor) as Row);
     for (const listener of this.#listeners) listener(nudge, type, read);
   }
 
   /** Oldest first. */
   after(source: string, cursor: number): NudgeEvent[] {
     return this.parts.db
-      .sql<Row>(`${SELECT} WHERE events.source = ? AND cursor > ? ORDER BY cursor LIMIT ${PAGE_SIZE}`)
+      .sql<Row>(`${SELECT} WHERE source = ? AND cursor > ? ORDER BY cursor LIMIT ${PAGE_SIZE}`)
       .all(source, cursor)
-      .map(fromRow);
+      .map((row) => this.#fromRow(row));
   }
 
   waitForNews(source: string, cursor: number, milliseconds: number, hangUp: AbortSignal): Promise<void> {
@@ -118,8 +120,8 @@ export class Feed implements Feature {
       .run(now - TEXT_LIFETIME, PRUNE_BATCH);
     jobs.schedule(PRUNE_JOB, "", changes === PRUNE_BATCH ? now : now + HOUR);
   }
-}
 
-function fromRow({ cursor, type, nudge_id, by, at, details }: Row): NudgeEvent {
-  return { cursor, type, nudge_id, by, at: iso(at), ...JSON.parse(details) };
+  #fromRow({ cursor, type, nudge, by, at, details }: Row): NudgeEvent {
+    return { cursor, type, nudge_id: this.parts.store.idOf(nudge), by, at: iso(at), ...JSON.parse(details) };
+  }
 }

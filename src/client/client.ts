@@ -20,6 +20,7 @@ const REFUSALS: Record<number, RefusalCode> = {
   403: "forbidden",
   404: "not_found",
   409: "conflict",
+  413: "too_large",
 };
 
 interface RequestOptions extends CallOptions {

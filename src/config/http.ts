@@ -22,7 +22,10 @@ const token = z.strictObject({
     .refine((secret) => !/^\$(\w+$|\{)/.test(secret), `is a variable's name, not a secret. Write \${NAME}`)
     .describe("The secret, such as one from `openssl rand -hex 24`."),
   default_to: address.optional().describe("The recipient for webhooks, which name none."),
-  to: z.array(address).optional().describe("The only recipients that this token may nudge."),
+  to: z
+    .array(address)
+    .optional()
+    .describe("The only recipients that this token may nudge, besides those of default_to and topics."),
   topics: z.record(ntfyTopic, address).default({}).describe("ntfy topics that go to another recipient."),
   webhook_secret: z
     .string()

@@ -53,12 +53,16 @@ export class Db {
   /** All or nothing. Inside another transaction it is a savepoint, which can fail alone. */
   transaction<Result>(work: () => Result): Result {
     const mark = this.#afterCommit.length;
+    const changesBefore = this.#changes();
     let result: Result;
     try {
       result = this.#atomically.immediate(work) as Result;
     } catch (error) {
       this.#afterCommit.length = mark;
-      for (const listener of this.#rollbackListeners) listener(error);
+      // A refusal inside a larger transaction is common, and usually comes before any write.
+      const undidNothing =
+        this.sqlite.inTransaction && this.#changes() === changesBefore && !isStorageFailure(error);
+      if (!undidNothing) for (const listener of this.#rollbackListeners) listener(error);
       throw error;
     }
     if (!this.sqlite.inTransaction) for (const effect of this.#afterCommit.splice(0)) effect();
@@ -119,6 +123,10 @@ export class Db {
     const statement = this.sql(spell(table, columns));
     latest.set(table, { columns, statement });
     return statement;
+  }
+
+  #changes(): number | undefined {
+    return this.sql<number>("SELECT total_changes()").pluck().get();
   }
 
   #flush(): void {

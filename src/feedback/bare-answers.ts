@@ -68,7 +68,8 @@ export class BareAnswers {
   }
 
   forget(person: UserId): void {
-    const { rooms, cooldowns } = this.parts;
+    const { db, rooms, cooldowns } = this.parts;
+    db.sql("UPDATE last_speakers SET sender = '' WHERE sender = ?").run(person);
     for (const room of rooms.joined()) cooldowns.end(hintName(room, person));
   }
 

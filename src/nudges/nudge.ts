@@ -20,7 +20,7 @@ export const KEY_LIFETIME = 30 * DAY;
 
 /** What a sender may say of a nudge, whoever delivers it. Many clients write null for what they leave out. */
 export const details = z.object({
-  action_class: actionClass.describe("The kind of nudge, such as weather. Taste is learned for each class."),
+  action_class: actionClass.describe("The kind of nudge, such as weather. The bot learns for each class."),
   benefit_band: share.nullish().describe("How much it helps if wanted: 0, 0.15, 0.4 (default), 0.7 or 1."),
   urgency: share.nullish().describe("Default 0.5. From 0.9 it skips quiet hours and learning."),
   cost_tokens: z.int().min(0).max(1e9).nullish().describe("Model tokens that acting on it would cost."),

@@ -72,9 +72,9 @@ const KINDS = {
 export function reasonForSender(reason: Reason, decision: string): { code: string; sentence: string } {
   if (isPlain(reason)) return { code: reason.code, sentence: SENTENCES[reason.code] };
   if (reason.code === "failed") return { code: reason.code, sentence: describeFailure(reason.cause) };
+  const isOwnKind = reason.code in KINDS && reason.code !== "ratings" && reason.code !== "rule";
   const held = "rule" in reason ? "rule" : "ratings";
-  const code =
-    reason.code in KINDS ? (reason.code as keyof typeof KINDS) : decision === "send" ? "allowed" : held;
+  const code = isOwnKind ? (reason.code as keyof typeof KINDS) : decision === "send" ? "allowed" : held;
   return { code, sentence: KINDS[code] };
 }
 

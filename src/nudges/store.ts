@@ -53,6 +53,10 @@ export class NudgeStore {
     return fromRow(this.db.sql<Row>(`${SELECT} WHERE id = ?`).get(id));
   }
 
+  idOf(seq: number): string | undefined {
+    return this.db.sql<string>("SELECT id FROM nudges WHERE seq = ?").pluck().get(seq);
+  }
+
   /** Every rating asks this, so it reads no more than it must. */
   hasCallback(seq: number): boolean {
     const select = this.db.sql(
@@ -68,7 +72,7 @@ export class NudgeStore {
 
   /**
    * The nudge that still holds a key, which this use renews. Each recipient has keys of its own, and so does the
-   * log of other programs' messages.
+   * log of other programs' messages. Those to whom a nudge escalated keep theirs.
    */
   byKey(
     { source, kind, key, created_at: now }: NewNudge,
@@ -77,7 +81,7 @@ export class NudgeStore {
     if (!key) return undefined;
     const seq = this.db
       .sql<number>(
-        `SELECT seq FROM nudges JOIN deliveries ON deliveries.nudge = seq
+        `SELECT seq FROM nudges JOIN deliveries ON deliveries.id = (SELECT min(id) FROM deliveries WHERE nudge = seq)
          WHERE nudges.source = ? AND key = ? AND (nudges.kind = 'logged') = ? AND key_used_at > ?
            AND target IS ? AND addressee IS ?`,
       )

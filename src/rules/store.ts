@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
 import type { Recipient, RoomId } from "../base/ids.ts";
+import { RowCache } from "../db/cache.ts";
 import type { Db } from "../db/db.ts";
 import type { Candidate } from "../gate/candidate.ts";
 import type { GateRule, Scope } from "../gate/rule.ts";
@@ -23,18 +24,26 @@ interface Row {
 /** Rules and proposals. A rule has one row for life, which is how it is proposed only once. */
 export class DirectiveStore {
   readonly #db: Db;
+  /** Each owner's accepted rules. */
+  readonly #accepted: RowCache<Recipient, Directive<NudgeRule>[]>;
 
   constructor({ db }: { db: Db }) {
     this.#db = db;
+    this.#accepted = new RowCache(db, (owner) => this.#select("owner = ? AND status = 'accepted'", owner));
   }
 
   /** The accepted rules that cover a nudge, in the order in which they apply. */
   rulesFor(nudge: Candidate): GateRule[] {
     const { recipient, room = recipient, actionClass } = nudge;
-    const where = "owner IN (?, ?) AND topic = ? AND status = 'accepted'";
-    return inPrecedence(this.#select<NudgeRule>(where, recipient, room, actionClass), nudge).map(
-      ({ id, rule }) => ({ id, description: describeRule(rule), effect: rule.effect }),
-    );
+    const ofClass = (owner: Recipient): Directive<NudgeRule>[] =>
+      this.#accepted.get(owner).filter(({ rule }) => rule.actionClass === actionClass);
+    const rules = room === recipient ? ofClass(recipient) : [...ofClass(recipient), ...ofClass(room)];
+    if (rules.length === 0) return [];
+    return inPrecedence(rules, nudge).map(({ id, rule }) => ({
+      id,
+      description: describeRule(rule),
+      effect: rule.effect,
+    }));
   }
 
   /** The mutes that end by themselves. */
@@ -90,17 +99,26 @@ export class DirectiveStore {
     let id = draft.id ?? randomId();
     while (this.byId(id)) id = randomId();
     const { rule, status, evidence, changes } = draft;
-    this.#db
-      .sql("INSERT INTO directives (id, rule, identity, status, evidence, changes) VALUES (?, ?, ?, ?, ?, ?)")
-      .run(id, JSON.stringify(rule), identityOf(rule), status, evidence, JSON.stringify(changes));
+    this.#write(
+      "INSERT INTO directives (id, rule, identity, status, evidence, changes) VALUES (?, ?, ?, ?, ?, ?)",
+      id,
+      JSON.stringify(rule),
+      identityOf(rule),
+      status,
+      evidence,
+      JSON.stringify(changes),
+    );
     return { ...draft, id };
   }
 
   change(directive: Directive, change: Change): Directive {
     const changes = [...directive.changes, change].slice(-KEPT_CHANGES);
-    this.#db
-      .sql("UPDATE directives SET status = ?, changes = ? WHERE id = ?")
-      .run(change.status, JSON.stringify(changes), directive.id);
+    this.#write(
+      "UPDATE directives SET status = ?, changes = ? WHERE id = ?",
+      change.status,
+      JSON.stringify(changes),
+      directive.id,
+    );
     return { ...directive, status: change.status, changes };
   }
 
@@ -109,20 +127,30 @@ export class DirectiveStore {
     if (JSON.stringify(rule) === JSON.stringify(directive.rule) && evidence === directive.evidence) {
       return directive;
     }
-    this.#db
-      .sql("UPDATE directives SET rule = ?, evidence = ? WHERE id = ?")
-      .run(JSON.stringify(rule), evidence, directive.id);
+    this.#write(
+      "UPDATE directives SET rule = ?, evidence = ? WHERE id = ?",
+      JSON.stringify(rule),
+      evidence,
+      directive.id,
+    );
     return { ...directive, rule, evidence };
   }
 
   delete(id: string): void {
-    this.#db.sql("DELETE FROM directives WHERE id = ?").run(id);
+    this.#write("DELETE FROM directives WHERE id = ?", id);
   }
 
   moveRoom(from: RoomId, to: RoomId): void {
-    this.#db
-      .sql("UPDATE OR REPLACE directives SET rule = json_set(rule, '$.recipient', ?) WHERE owner = ?")
-      .run(to, from);
+    this.#write(
+      "UPDATE OR REPLACE directives SET rule = json_set(rule, '$.recipient', ?) WHERE owner = ?",
+      to,
+      from,
+    );
+  }
+
+  #write(sql: string, ...parameters: string[]): void {
+    this.#db.sql(sql).run(...parameters);
+    this.#accepted.clear();
   }
 
   #select<Of extends Rule>(where: string, ...parameters: string[]): Directive<Of>[] {

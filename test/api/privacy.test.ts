@@ -39,3 +39,24 @@ it.each([
   world.reply(message, ANA, "The code is 1234");
   expect((await world.call("GET", `/v1/nudges/${body.id}`)).body.reply_text).toBe(kept);
 });
+
+it("the sender of a nudge that goes out learns nothing of the ratings", async () => {
+  const world = new World();
+  for (let day = 0; day < 5; day++) world.react(await world.nudge(), ANA, "👍");
+  expect(await world.post()).toMatchObject({ decision: "send", reason_code: "allowed" });
+});
+
+it("no table names someone who has had everything erased, apart from the rooms and the erasure", async () => {
+  const world = new World();
+  const room = world.room(ANA, BEN);
+  world.react(await world.nudge({ to: room }), ANA, "👍");
+  world.reply(await world.nudge(), ANA, "Thanks, I will");
+  world.say(room, ANA, "Hello");
+  world.ask(world.dm(ANA), ANA, "!forget everything confirm");
+  world.pass(HOUR);
+  const tables = world.db.sql("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
+  const naming = tables.filter((table) =>
+    JSON.stringify(world.db.sql(`SELECT * FROM ${table}`).all()).includes(ANA),
+  );
+  expect(naming.toSorted()).toEqual(["direct_rooms", "erasures", "room_members", "room_state"]);
+});

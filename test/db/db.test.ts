@@ -2,6 +2,7 @@ import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, wr
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, it } from "vitest";
+import { RowCache } from "../../src/db/cache.ts";
 import { DATABASE_FILE, openDatabase, openDataFolder } from "../../src/db/open.ts";
 
 let folder;
@@ -83,4 +84,28 @@ it("commits writes that arrive together, although one of them fails", async () =
   expect(results.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled"]);
   expect(db.sql("SELECT value FROM seen").pluck().all()).toEqual(["a", "b"]);
   expect(effects).toEqual(["a", "b"]);
+});
+
+it("caches outlast a refusal that has written nothing, but not one that undoes a write", () => {
+  const db = openDatabase(":memory:");
+  const cache = new RowCache(db, () => db.sql("SELECT count(*) FROM configured_tokens").pluck().get());
+  const refuseAfter = (work) =>
+    expect(() =>
+      db.transaction(() => {
+        work();
+        throw new Error("Refused");
+      }),
+    ).toThrow("Refused");
+  let clearings = 0;
+  db.onRollback(() => clearings++);
+  db.transaction(() => {
+    refuseAfter(() => cache.get("tokens"));
+    expect(clearings).toBe(0);
+    refuseAfter(() => {
+      db.insert("configured_tokens", { name: "home" });
+      cache.clear();
+      expect(cache.get("tokens")).toBe(1);
+    });
+    expect(cache.get("tokens")).toBe(0);
+  });
 });

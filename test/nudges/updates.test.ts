@@ -194,3 +194,25 @@ describe("only its own token changes a nudge", () => {
     expect(await world.read(nudge)).toEqual(nudge);
   });
 });
+
+describe("a quiet nudge with the tag of a delivered one", () => {
+  const quiet = { tag: "backup", urgency: 0.1 };
+
+  test("keeps its key, so that a retry does not undo a later one", async () => {
+    const world = new World();
+    for (const step of ["10%", "50%", "90%"]) await world.nudge({ ...quiet, text: step, key: step });
+    world.deliver();
+    await world.post({ ...quiet, text: "50%", key: "50%" });
+    expect(world.deliver()).toEqual([]);
+  });
+
+  test("is stopped by a mute of its own class", async () => {
+    const world = new World();
+    await world.nudge(quiet);
+    world.ask(world.dm(ANA), ANA, "!mute ads");
+    expect(await world.post({ ...quiet, text: "Sale", action_class: "ads" })).toMatchObject({
+      decision: "suppress",
+    });
+    expect(world.deliver()).toEqual([]);
+  });
+});

@@ -145,3 +145,10 @@ test("an escalation skips its own recipient, and can go from one person to their
   world.say(room, BEN, "!ack");
   expect((await world.read(nudge)).acknowledged).toMatchObject({ by: BEN });
 });
+
+test("the key of a nudge that escalated to someone does not swallow a new nudge to them", async () => {
+  const world = new World();
+  const first = await world.nudge({ key: "disk", escalate_after: "10m", escalate_to: BEN });
+  expect(world.pass(10 * MINUTE)).toMatchObject([{ to: BEN }]);
+  expect((await world.post({ key: "disk", to: BEN })).id).not.toBe(first.id);
+});

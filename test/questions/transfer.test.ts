@@ -31,3 +31,15 @@ test("a question follows its room through an upgrade", async () => {
   world.react(repeat, BEN, "1️⃣");
   expect((await world.read(question)).answer).toMatchObject({ by: BEN });
 });
+
+test("an export keeps the ratings of those to whom a nudge escalated", async () => {
+  const world = new World();
+  await world.nudge({ escalate_after: "10m", escalate_to: BEN });
+  const [escalated] = world.pass(10 * MINUTE);
+  world.react(escalated, BEN, "👎");
+
+  const to = new World();
+  importInto(to, fileOf(exportOf(world)));
+  expect(to.features.history.verdicts(BEN, 10)).toMatchObject([{ outcome: "dismissed" }]);
+  expect(to.pass(HOUR)).toEqual([]);
+});

@@ -13,7 +13,7 @@ const status = z.enum(STATUSES);
 const directiveView = z.object({
   id: z.string(),
   kind: z.enum(["nudge", "sequence", "text"]),
-  status: status.describe("Only an accepted directive is an instruction."),
+  status: status.describe("Only an accepted rule is an instruction."),
   text: z.string(),
   evidence: z.string(),
   recipient: z.string().optional(),

@@ -37,7 +37,7 @@ export const nudgeView = z.object({
   reason_code: z.string().describe("The kind of reason, for programs."),
   outcome: z.enum(OUTCOMES),
   response_kind: z.enum(["reaction", "text"]).nullable(),
-  reply_text: optionalText.describe("The person's own words, when they were no verdict."),
+  reply_text: optionalText.describe("The person's own words, when they were no rating."),
   answer: z
     .object({ choice: optionalText, text: optionalText, by: optionalText, at: z.iso.datetime() })
     .nullable()

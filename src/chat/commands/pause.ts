@@ -21,7 +21,7 @@ export function pauseCommand({ clock, preferences, release }: Parts): Command {
     summary: "hold all but urgent nudges, as for a holiday",
     usage: [
       ["!pause until 10 January", "or `for 3 days`. What waited comes afterwards as one digest"],
-      ["!pause", "until you say `!resume`"],
+      ["!pause", "until you say `!resume`, for a year at most"],
       ["!pause room for 2h", "the same for this room (moderators)"],
     ],
     run(call) {

@@ -6,7 +6,7 @@ export interface Bot {
   name: string | undefined;
 }
 
-/** Some clients put a mention into the plain body as a Markdown connection. */
+/** Some clients put a mention into the plain body as a Markdown link. */
 const LINKED_MENTION = /^\[[^\]\n]{0,256}\]\(https:\/\/matrix\.to\/#\/([^\s)?]{1,765})[^\s)]*\)/;
 
 /** Older clients begin a reply with the message that it answers, as lines of `> `. */

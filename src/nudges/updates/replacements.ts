@@ -25,8 +25,11 @@ export class Replacements implements Feature {
 
   /** The nudge whose message can simply be edited to show `newer`, which then needs no message of its own. */
   editableFor(newer: NewNudge, place: Place): Entry | undefined {
-    const older = isQuiet(newer) && isPlain(newer) ? this.#holders(newer, place).at(-1) : undefined;
-    return older?.nudge.text && isPlain(older.nudge) && this.#canEdit(older) ? older : undefined;
+    // An edit stores nothing but the text, so a key would be forgotten and its retry would undo later edits.
+    const older = isQuiet(newer) && !newer.key ? this.#holders(newer, place).at(-1) : undefined;
+    return older?.nudge.text && differsInTextAlone(older.nudge, newer) && this.#canEdit(older)
+      ? older
+      : undefined;
   }
 
   /**
@@ -89,7 +92,10 @@ export class Replacements implements Feature {
   }
 }
 
-/** An edit changes nothing but the text. */
-function isPlain(nudge: NewNudge): boolean {
-  return !nudge.files?.length && !asksForResponse(nudge);
+function differsInTextAlone(older: NewNudge, newer: NewNudge): boolean {
+  return (
+    [older, newer].every((nudge) => !nudge.files?.length && !asksForResponse(nudge)) &&
+    older.action_class === newer.action_class &&
+    (older.callback_url ?? null) === (newer.callback_url ?? null)
+  );
 }

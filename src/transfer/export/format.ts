@@ -42,34 +42,17 @@ const signal = z.object({
   text: orNull(z.string()),
 });
 
-const nudge = z.object({
-  nudgeloop: z.literal("nudge"),
-  id: z.string().regex(/^[\w-]{1,64}$/, "expected up to 64 letters, digits or dashes"),
+const delivery = z.object({
   at: timestamp,
   recipient: orNull(recipient),
   outcome: z.enum(OUTCOMES),
   /** Only `backtest` has a use for it. */
   utc_offset_minutes: z.unknown().optional(),
-  ...request.shape,
-  ...response.shape,
-  follows: z.array(name).nullish(),
-  // Other programs' histories, and the bot's own nudges, are not held to the API's limits.
-  text: orNull(z.string()),
-  note: orNull(z.string()),
-  labels: z.array(z.string()).nullish(),
-  /** Only while it waits. Those of a delivered nudge are in its room. */
-  attachments: attachments.optional(),
-  word_hashes: wordHashes.nullish(),
-  key: orNull(z.string()),
-  skill: orNull(name),
-  source: name,
-  kind: z.enum(["nudge", "alert", "reminder", "logged"]),
   to: orNull(recipient),
   for: orNull(userId),
   room_id: orNull(roomId),
   event_id: orNull(eventId),
   author: orNull(userId),
-  created_at: timestamp,
   sent_at: orNull(timestamp),
   /** It can be rated, and `at` is when that began. */
   shown: z.boolean().default(false),
@@ -89,6 +72,32 @@ const nudge = z.object({
   reply_text: orNull(z.string()),
   /** Oldest first. */
   signals: z.array(signal).default([]),
+});
+
+export type WrittenDelivery = z.input<typeof delivery>;
+
+/** A nudge with its first delivery. */
+const nudge = z.object({
+  nudgeloop: z.literal("nudge"),
+  id: z.string().regex(/^[\w-]{1,64}$/, "expected up to 64 letters, digits or dashes"),
+  ...delivery.shape,
+  ...request.shape,
+  ...response.shape,
+  follows: z.array(name).nullish(),
+  // Other programs' histories, and the bot's own nudges, are not held to the API's limits.
+  text: orNull(z.string()),
+  note: orNull(z.string()),
+  labels: z.array(z.string()).nullish(),
+  /** Only while it waits. Those of a delivered nudge are in its room. */
+  attachments: attachments.optional(),
+  word_hashes: wordHashes.nullish(),
+  key: orNull(z.string()),
+  skill: orNull(name),
+  source: name,
+  kind: z.enum(["nudge", "alert", "reminder", "logged"]),
+  created_at: timestamp,
+  /** Its further deliveries, oldest first. */
+  escalations: z.array(delivery).optional(),
 });
 
 const effect = z.discriminatedUnion("kind", [

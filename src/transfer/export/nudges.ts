@@ -4,15 +4,17 @@ import { iso } from "../../base/time/timestamp.ts";
 import type { Db } from "../../db/db.ts";
 import type { Signal } from "../../feedback/settle.ts";
 import type { Signals } from "../../feedback/signals.ts";
+import type { FileInfo } from "../../matrix/send/outgoing.ts";
 import { isList, isSent, type Messages } from "../../messages/messages.ts";
 import type { AttachmentStore } from "../../nudges/attachments/attachment-store.ts";
 import type { Deliveries } from "../../nudges/deliveries/deliveries.ts";
 import { type Entry, UNDELIVERED, WAITING } from "../../nudges/deliveries/delivery.ts";
 import type { Snoozes } from "../../nudges/deliveries/snoozes.ts";
 import type { Lookup } from "../../nudges/lookup.ts";
+import type { Nudge } from "../../nudges/nudge.ts";
 import { withIsoTime } from "../../nudges/response.ts";
 import type { NudgeStore } from "../../nudges/store.ts";
-import type { Written } from "./format.ts";
+import type { Written, WrittenDelivery } from "./format.ts";
 
 type Line = Written<"nudge">;
 
@@ -28,41 +30,54 @@ export interface NudgeSources {
   attachments: AttachmentStore;
 }
 
-/** Each nudge with its delivery, its message and its signals, in the order of their making. */
+/** Each nudge with its deliveries, their messages and their signals, in the order of their making. */
 export function* exportNudges(parts: NudgeSources): Generator<Line> {
   for (const nudge of parts.store.all()) {
-    const entry = parts.deliveries.entryOf(nudge);
-    if (entry) yield lineOf(parts, entry);
+    const [first, ...further] = parts.deliveries
+      .of(nudge.seq)
+      .map((delivery) => deliveryOf(parts, { nudge, delivery }));
+    if (first) yield lineOf(parts, nudge, first, further);
   }
 }
 
-function lineOf(parts: NudgeSources, entry: Entry): Line {
-  const { deliveries, signals, lookup } = parts;
-  const { seq: _seq, revision: _revision, files, ...nudge } = entry.nudge;
-  const { delivery } = entry;
-  const { state, reason } = delivery;
-  const at = delivery.shown_at ?? delivery.sent_at ?? nudge.created_at;
-  const { day, minute } = localTime(at, lookup.zoneOf(delivery));
-  const given = signals.of(delivery);
+function lineOf(
+  { attachments }: NudgeSources,
+  nudge: Nudge,
+  first: WrittenDelivery,
+  further: WrittenDelivery[],
+): Line {
+  const { seq: _seq, revision: _revision, files, ...fields } = nudge;
+  const withBytes = ({ name }: FileInfo, at: number) => ({
+    name,
+    data: attachments.read(nudge, at)?.toString("base64"),
+  });
   return {
     nudgeloop: "nudge",
-    at: iso(at),
-    recipient: delivery.recipient ?? undefined,
-    outcome: delivery.outcome,
-    utc_offset_minutes: delivery.recipient
-      ? (day * DAY) / MINUTE + minute - Math.floor(at / MINUTE)
-      : undefined,
-    ...nudge,
+    ...fields,
     created_at: iso(nudge.created_at),
     send_at: iso(nudge.send_at),
     expires_at: iso(nudge.expires_at),
     answer: withIsoTime(nudge.answer),
     acknowledged: withIsoTime(nudge.acknowledged),
-    attachments: UNDELIVERED.includes(state)
-      ? files?.map(({ name }, at) => ({
-          name,
-          data: parts.attachments.read(entry.nudge, at)?.toString("base64"),
-        }))
+    attachments: first.waiting ? files?.map(withBytes) : undefined,
+    ...first,
+    escalations: further.length > 0 ? further : undefined,
+  };
+}
+
+function deliveryOf(parts: NudgeSources, entry: Entry): WrittenDelivery {
+  const { deliveries, signals, lookup } = parts;
+  const { nudge, delivery } = entry;
+  const { state, reason } = delivery;
+  const at = delivery.shown_at ?? delivery.sent_at ?? nudge.created_at;
+  const { day, minute } = localTime(at, lookup.zoneOf(delivery));
+  const given = signals.of(delivery);
+  return {
+    at: iso(at),
+    recipient: delivery.recipient ?? undefined,
+    outcome: delivery.outcome,
+    utc_offset_minutes: delivery.recipient
+      ? (day * DAY) / MINUTE + minute - Math.floor(at / MINUTE)
       : undefined,
     to: delivery.target ?? undefined,
     for: delivery.addressee ?? undefined,
@@ -84,7 +99,7 @@ function lineOf(parts: NudgeSources, entry: Entry): Line {
   };
 }
 
-function messagesOf({ messages, snoozes }: NudgeSources, { delivery }: Entry): Partial<Line> {
+function messagesOf({ messages, snoozes }: NudgeSources, { delivery }: Entry): Partial<WrittenDelivery> {
   const [first] = messages.showing(delivery.id).flatMap((message) => (isSent(message) ? message : []));
   const snoozed = snoozes.of(delivery);
   return {

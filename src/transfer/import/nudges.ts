@@ -1,4 +1,5 @@
 import { isUserId } from "../../base/ids.ts";
+import { extended } from "../../base/record.ts";
 import type { Signals } from "../../feedback/signals.ts";
 import { hashesToKeep } from "../../gate/words.ts";
 import type { Messages } from "../../messages/messages.ts";
@@ -8,7 +9,7 @@ import { type Delivery, type Entry, isRated } from "../../nudges/deliveries/deli
 import type { Snooze, Snoozes } from "../../nudges/deliveries/snoozes.ts";
 import type { DeliveryEvent } from "../../nudges/deliveries/step.ts";
 import type { Lookup } from "../../nudges/lookup.ts";
-import { TEXT_LIFETIME } from "../../nudges/nudge.ts";
+import { type Nudge, TEXT_LIFETIME } from "../../nudges/nudge.ts";
 import type { Reason } from "../../nudges/reason.ts";
 import type { NudgeStore } from "../../nudges/store.ts";
 import type { Tags } from "../../nudges/updates/tags.ts";
@@ -47,27 +48,30 @@ export class NudgeImporter {
   }
 
   #insert(item: Item): void {
-    const { store, deliveries, summary, now } = this.parts;
-    const { to: target, for: addressee, recipient, room_id, id, source, kind } = item;
+    const { store, summary, now } = this.parts;
     const event = this.#eventOf(item);
     const isOld = event.type === "recorded" && event.since + TEXT_LIFETIME <= now;
-    const nudge = store.insert({
-      ...item,
-      id,
-      source,
-      kind,
-      ...(isOld && { text: null, note: null, labels: null, word_hashes: hashesOf(item) }),
-    });
+    const erased = isOld && { text: null, note: null, labels: null, word_hashes: hashesOf(item) };
+    const nudge = store.insert(erased ? extended(item, erased) : item);
     if (isOld && item.answer) store.eraseText(nudge.seq, false);
     if (event.type !== "recorded")
       this.parts.tags.hold(this.parts.attachments.attach(nudge, item.attachments ?? []));
-    const delivery = deliveries.create(nudge, { target, addressee, recipient, room_id }, event);
+    this.#addDelivery(nudge, item, event);
+    for (const escalation of item.escalations ?? []) {
+      const further = { ...item, ...escalation };
+      this.#addDelivery(nudge, further, this.#eventOf(further));
+    }
+    summary.added.add("nudge");
+    if (!item.waiting && item.outcome === "pending") summary.remark("pending");
+  }
+
+  #addDelivery(nudge: Nudge, item: Item, event: DeliveryEvent): void {
+    const { to: target, for: addressee, recipient, room_id } = item;
+    const delivery = this.parts.deliveries.create(nudge, { target, addressee, recipient, room_id }, event);
     this.#addAnswers(delivery, item, this.#addMessage(delivery, item));
     for (const snooze of item.snoozes) this.#addSnooze({ delivery: delivery.id, ...snooze });
     if (item.snoozed && item.snoozes.length === 0 && recipient && isUserId(recipient))
       this.#addSnooze({ delivery: delivery.id, person: recipient, until: item.at });
-    summary.added.add("nudge");
-    if (!item.waiting && item.outcome === "pending") summary.remark("pending");
   }
 
   /** What is here stands. A later copy of the file can only supply what an earlier one lacked. */
