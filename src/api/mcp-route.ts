@@ -3,6 +3,7 @@ import type { Log } from "../base/log.ts";
 import { Refusal } from "../base/refusal.ts";
 import { MAX_UPLOAD_BYTES } from "../nudges/attachments/attachment.ts";
 import { bodyText } from "../sources/body.ts";
+import { jsonExcess } from "../sources/json-limits.ts";
 import type { Callers } from "./callers.ts";
 import type { Mcp } from "./mcp.ts";
 import type { Operation } from "./operation.ts";
@@ -33,10 +34,13 @@ export function mcpRoute(app: FastifyInstance, parts: Parts): void {
       name,
       String(value),
     ]);
+    const body = bodyText(request.body);
+    const excess = jsonExcess(body);
+    if (excess) throw excess;
     const message = new Request("http://localhost/mcp", {
       method: "POST",
       headers,
-      body: bodyText(request.body),
+      body,
     });
     return (await mcp).answer(message, callers.of(reply));
   });

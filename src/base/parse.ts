@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { Refusal } from "./refusal.ts";
+import { shorten } from "./text.ts";
 
 /** Parses input at an edge. A failure names each bad field, after `where` when that is given. */
 export function parseOrRefuse<Schema extends z.ZodType>(
@@ -25,7 +26,8 @@ function inPlainWords(issue: z.core.$ZodRawIssue): string | undefined {
 
 function describe(issue: z.core.$ZodIssue): string {
   if (issue.code === "unrecognized_keys") {
-    return issue.keys.map((key) => `${[...issue.path, key].join(".")}: unknown key`).join("; ");
+    const keys = issue.keys.slice(0, 10).map((key) => shorten(key, 100));
+    return keys.map((key) => `${[...issue.path, key].join(".")}: unknown key`).join("; ");
   }
   const message = issue.message.replace(/^Invalid input: /, "");
   return issue.path.length > 0 ? `${issue.path.join(".")}: ${message}` : message;

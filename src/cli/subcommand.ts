@@ -1,5 +1,9 @@
 import { once } from "node:events";
 import { Command, Option } from "commander";
+import { Refusal } from "../base/refusal.ts";
+
+/** Twice what the bot takes in one request. */
+const MAX_INPUT_MILLIONS = 64;
 
 interface SharedOptions {
   config: string;
@@ -33,6 +37,10 @@ export async function readInput(): Promise<string> {
   // Loading `node:stream/consumers` for this would add a tenth to the time that `hook` takes.
   process.stdin.setEncoding("utf8").on("data", (chunk) => {
     text += chunk;
+    if (text.length > MAX_INPUT_MILLIONS * 1e6)
+      process.stdin.destroy(
+        new Refusal("too_large", `The input has over ${MAX_INPUT_MILLIONS} million characters.`),
+      );
   });
   await once(process.stdin, "end");
   return text.replace(/^\uFEFF/, "");

@@ -145,7 +145,7 @@ export class Nudges implements Feature {
     }
     const snoozed = snoozes.erase(person, everything).map(({ delivery }) => delivery);
     const history = deliveries.historyOf(person, until, snoozed, limit);
-    for (const delivery of history) deliveries.delete(delivery);
+    deliveries.delete(history);
     const kept = everything ? 0 : undelivered.length + snoozed.length;
     return {
       nudges: history.length,

@@ -9,9 +9,12 @@ import type { Nudge } from "./nudge.ts";
 export const MAX_CHOICES = 9;
 export const MAX_LABEL_LENGTH = 200;
 
-const label = z.string().trim().min(1, "must not be empty").max(MAX_LABEL_LENGTH);
+const label = z.string().trim().min(1, "must not be empty").max(MAX_LABEL_LENGTH, { abort: true });
 
-export const callbackUrl = z.url({ protocol: /^https?$/, error: "expected an http or https URL" }).max(2048);
+export const callbackUrl = z
+  .string()
+  .max(2048, { abort: true })
+  .check(z.url({ protocol: /^https?$/, error: "expected an http or https URL" }));
 
 /** The fields with which a sender asks for a response. */
 export const responseRequest = z.object({

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import type { UserId } from "../base/ids.ts";
-import { extended } from "../base/record.ts";
 import type { Db } from "../db/db.ts";
 import { hashesToKeep } from "../gate/words.ts";
 import { KEY_LIFETIME, type NewNudge, type Nudge, request } from "./nudge.ts";
@@ -12,7 +11,7 @@ type Row = Pick<Nudge, "seq" | "id" | "source" | "kind" | "created_at" | "revisi
 type Listener = (nudge: Nudge, before: Nudge | undefined) => void;
 
 const SELECT = "SELECT seq, id, source, kind, created_at, revision, request, response FROM nudges";
-const FIELDS = new Set([...request.keyof().options, "labels", "word_hashes", "files", "follows"]);
+const FIELDS = [...request.keyof().options, "labels", "word_hashes", "files", "follows"] as const;
 
 /** Time first, so that new ids land side by side in their index. */
 function newId(now: number): string {
@@ -36,13 +35,28 @@ export class NudgeStore {
 
   insert(nudge: NewNudge): Nudge {
     const { source, kind, created_at, key, id = newId(created_at) } = nudge;
+    const given = requestIn(nudge);
     const { lastInsertRowid } = this.db
       .sql(
         `INSERT INTO nudges (id, source, kind, created_at, key, key_used_at, request, response)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
       )
-      .run(id, source, kind, created_at, key, key ? created_at : null, requestOf(nudge), responseOf(nudge));
-    return this.#announce(extended(nudge, { seq: Number(lastInsertRowid), id, revision: 0 }), undefined);
+      .run(
+        id,
+        source,
+        kind,
+        created_at,
+        key,
+        key ? created_at : null,
+        JSON.stringify(given),
+        responseOf(nudge),
+      );
+    const { answer, acknowledged, closed } = nudge;
+    const seq = Number(lastInsertRowid);
+    return this.#announce(
+      { seq, id, source, kind, created_at, revision: 0, answer, acknowledged, closed, ...given },
+      undefined,
+    );
   }
 
   bySeq(seq: number): Nudge | undefined {
@@ -97,7 +111,7 @@ export class NudgeStore {
     const revised = { ...nudge, ...changes, revision: nudge.revision + 1 };
     this.db
       .sql("UPDATE nudges SET request = ?, response = ?, revision = ? WHERE seq = ?")
-      .run(requestOf(revised), responseOf(revised), revised.revision, nudge.seq);
+      .run(JSON.stringify(requestIn(revised)), responseOf(revised), revised.revision, nudge.seq);
     return this.#announce(revised, nudge);
   }
 
@@ -132,8 +146,14 @@ export class NudgeStore {
     return answers + erase("acknowledged", limit - answers);
   }
 
-  delete(seq: number): void {
-    this.db.sql("DELETE FROM nudges WHERE seq = ?").run(seq);
+  /** Deletes those of these nudges that have no delivery left. */
+  deleteOrphans(seqs: number[]): void {
+    this.db
+      .sql(
+        `DELETE FROM nudges WHERE seq IN (SELECT value FROM json_each(?))
+           AND NOT EXISTS (SELECT 1 FROM deliveries WHERE nudge = seq)`,
+      )
+      .run(JSON.stringify(seqs));
   }
 
   #announce(nudge: Nudge, before: Nudge | undefined): Nudge {
@@ -150,13 +170,13 @@ export function countNudges(db: Db): { nudges: number; newestAt: number | null }
   return select.get() ?? { nudges: 0, newestAt: null };
 }
 
-function requestOf(nudge: NewNudge): string {
+function requestIn(nudge: NewNudge): Pick<Nudge, (typeof FIELDS)[number]> {
   const given: Record<string, unknown> = {};
-  for (const field in nudge) {
-    const value = nudge[field as keyof NewNudge];
-    if (value !== undefined && value !== null && FIELDS.has(field)) given[field] = value;
+  for (const field of FIELDS) {
+    const value = nudge[field];
+    if (value !== undefined && value !== null) given[field] = value;
   }
-  return JSON.stringify(given);
+  return given as Pick<Nudge, (typeof FIELDS)[number]>;
 }
 
 function responseOf({ answer, acknowledged, closed }: NewNudge): string | null {

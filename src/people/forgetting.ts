@@ -12,7 +12,7 @@ import type { Subject } from "../matrix/send/outgoing.ts";
 import type { Erasures, Wish } from "./erasures.ts";
 
 const ERASURE = "erasure";
-const BATCH = 500;
+const BATCH = 250;
 
 export const SETTINGS =
   "your rules and mutes, reminders, routines, undelivered nudges, quiet hours and time zone";

@@ -64,7 +64,8 @@ export const gotify: Format = {
       attachments: files,
     });
     return {
-      id: nudge.seq,
+      // Gotify's ids are numbers that grow. A count would tell each token how much the others send.
+      id: nudge.created_at,
       appid: 1,
       message: clip(given.message),
       title: title || nudge.source,

@@ -136,3 +136,20 @@ test.each([
   expect(read(".claude/settings.json")).toBe(text);
   expect(existsSync(join(home, ".config"))).toBe(false);
 });
+
+test.each([
+  ["claude", ".claude/settings.json", pretty({ model: "opus" })],
+  ["codex", ".codex/config.toml", 'model = "o3"\n'],
+])("%s's file keeps its CRLF line ends", async (agent, file, text) => {
+  write(file, text.replaceAll("\n", "\r\n"));
+  await firstConnect(agent);
+  expect(read(file)).toContain("nudgeloop");
+  expect(read(file)).not.toMatch(/[^\r]\n/);
+});
+
+test("a file that is not UTF-8 is refused, and keeps its bytes", async () => {
+  const bytes = Buffer.from(pretty({ greeting: "Grüß dich" }), "latin1");
+  write(".claude/settings.json", bytes);
+  await expect(firstConnect("claude")).rejects.toThrow("is not UTF-8");
+  expect(readFileSync(join(home, ".claude/settings.json"))).toEqual(bytes);
+});

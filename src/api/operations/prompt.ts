@@ -28,6 +28,7 @@ const input = z.object({
   max_chars: z.coerce.number().int().min(500).optional().describe("The most characters that it may take."),
   only: z
     .string()
+    .max(100)
     .transform((list) => list.split(",").map((section) => section.trim()))
     .pipe(z.array(z.enum(SECTIONS)))
     .optional()

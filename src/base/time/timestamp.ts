@@ -3,6 +3,8 @@ import { z } from "zod";
 const EXPECTED = "expected a date and time such as 2027-01-31T09:30:00Z, or Unix time";
 
 const ISO = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:[.,]\d{1,9})?)?) ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$/;
+/** As programs write it, on a day that every month has. A large import has millions of these. */
+const PLAIN_ISO = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{3})?Z$/;
 /** As in mail and HTTP headers: `Sun, 31 Jan 2027 09:30:00 GMT`. */
 const MAIL_DATE = /^(?:[A-Z]{3}, )?(\d\d?) ([A-Z]{3}) (\d{4})/;
 const LEAP_SECOND = /^(\d\d:\d\d:)60/;
@@ -21,6 +23,7 @@ function fromUnix(value: number): number | undefined {
 
 /** Milliseconds, or what is wrong. */
 function read(value: string | number): number | string {
+  if (typeof value === "string" && PLAIN_ISO.test(value)) return Date.parse(value);
   const text = String(value).trim().toUpperCase();
   if (/^\d+(\.\d+)?$/.test(text)) return fromUnix(Number(text)) ?? `${EXPECTED} in seconds or milliseconds`;
   const [, date, time, offset] = ISO.exec(text.replace(MAIL_DATE, toIsoDate)) ?? [];

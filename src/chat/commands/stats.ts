@@ -1,4 +1,6 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Recipient } from "../../base/ids.ts";
+import type { Rating } from "../../base/outcome.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { escapeMarkdown } from "../../base/text.ts";
 import { type Clock, DAY } from "../../base/time/clock.ts";
@@ -109,9 +111,12 @@ function reportOf(
 
 async function chartOf(stats: Stats, view: View, zone: string): Promise<Answer> {
   const { rows: shown, classes } = stats.busiest(view.filter, CLASSES_CHARTED, "settled");
-  const ratings = shown.flatMap((row) =>
-    stats.ratings({ ...view.filter, actionClass: row.action_class }, RATINGS_CHARTED),
-  );
+  const ratings: Rating[] = [];
+  for (const { action_class: actionClass } of shown) {
+    // Reading all classes at once would keep everyone else waiting.
+    await nextTurn();
+    ratings.push(...stats.ratings({ ...view.filter, actionClass }, RATINGS_CHARTED));
+  }
   const markdown = `${view.title}: the share of 👍 over time and by hour`;
   return {
     markdown,

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import {
   existsSync,
   mkdirSync,
@@ -35,7 +36,11 @@ export function plan(edits: Edit[]): Change[] {
   return edits
     .map(({ path, rewrite }) => {
       const before = textOf(path);
-      return { path, before, after: rewrite(before) };
+      const endsLinesInCrlf = before.includes("\r\n") && !/(^|[^\r])\n/.test(before);
+      const after = endsLinesInCrlf
+        ? rewrite(before.replaceAll("\r\n", "\n")).replaceAll("\n", "\r\n")
+        : rewrite(before);
+      return { path, before, after };
     })
     .filter(({ before, after }) => before !== after);
 }
@@ -63,7 +68,10 @@ export function write(path: string, text: string): void {
 }
 
 function textOf(path: string): string {
-  return existsSync(path) ? readFileSync(path, "utf8") : "";
+  const bytes = existsSync(path) ? readFileSync(path) : Buffer.alloc(0);
+  if (!isUtf8(bytes))
+    throw new Refusal("invalid", `${path} is not UTF-8. Save it as UTF-8. Nothing was written.`);
+  return bytes.toString();
 }
 
 /** Changes a file of JSON or JSON5, and keeps its comments and layout. */

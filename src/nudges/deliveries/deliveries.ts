@@ -83,13 +83,18 @@ export class Deliveries {
     return this.parts.jobs.dueAt(DELIVERY_JOB, String(id));
   }
 
-  /** With its messages' items and its signals, and with its nudge if that has no other. */
-  delete(delivery: Delivery): void {
+  /** With their messages' items and their signals, and with each nudge that has no other. */
+  delete(deliveries: Delivery[]): void {
     const { db, jobs, store } = this.parts;
-    db.sql("DELETE FROM deliveries WHERE id = ?").run(delivery.id);
-    if (delivery.state !== "erased") jobs.cancel(DELIVERY_JOB, String(delivery.id));
-    if (this.of(delivery.nudge).length === 0) store.delete(delivery.nudge);
-    this.#announce(delivery, UNBORN, undefined);
+    // One statement for all, as SQLite spends far longer setting up the cascades than running them.
+    db.sql("DELETE FROM deliveries WHERE id IN (SELECT value FROM json_each(?))").run(
+      JSON.stringify(deliveries.map(({ id }) => id)),
+    );
+    store.deleteOrphans(deliveries.map(({ nudge }) => nudge));
+    for (const delivery of deliveries) {
+      if (delivery.state !== "erased") jobs.cancel(DELIVERY_JOB, String(delivery.id));
+      this.#announce(delivery, UNBORN, undefined);
+    }
   }
 
   byId(id: number): Delivery | undefined {

@@ -94,7 +94,7 @@ export function step(delivery: Progress, event: DeliveryEvent, now: number): Ste
         ? seen(delivery, event.patience, now)
         : { changes: { state: "unseen" as const }, wakeAt: now + DAY };
       if (delivery.decision === "digest") return next;
-      return { ...next, changes: { ...next.changes, sent_at: event.at, shown_at: event.at } };
+      return { changes: { sent_at: event.at, shown_at: event.at, ...next.changes }, wakeAt: next.wakeAt };
     }
     case "joined":
       return seen(delivery, event.patience, now);
@@ -194,14 +194,11 @@ function recorded(
   { progress, since }: DeliveryEvent & { type: "recorded" },
   now: number,
 ): Step {
-  const { outcome, decision } = { ...delivery, ...progress };
+  const { outcome = delivery.outcome, decision = delivery.decision } = progress;
   const silence = decision === "digest" ? "not_sent" : "ignored";
-  const changes = {
-    ...progress,
-    unrated: outcome === "pending" || outcome === "not_sent" ? outcome : silence,
-  } as const;
+  const unrated = outcome === "pending" || outcome === "not_sent" ? outcome : silence;
   const wakeAt = since + TEXT_LIFETIME;
   return wakeAt > now
-    ? { changes: { ...changes, state: "closed" }, wakeAt }
-    : { changes: { ...changes, state: "erased", reply_text: null }, wakeAt: null };
+    ? { changes: { state: "closed", unrated, ...progress }, wakeAt }
+    : { changes: { state: "erased", unrated, ...progress, reply_text: null }, wakeAt: null };
 }

@@ -1,5 +1,4 @@
 import { isUserId } from "../../base/ids.ts";
-import { extended } from "../../base/record.ts";
 import type { Signals } from "../../feedback/signals.ts";
 import { hashesToKeep } from "../../gate/words.ts";
 import type { Messages } from "../../messages/messages.ts";
@@ -51,8 +50,8 @@ export class NudgeImporter {
     const { store, summary, now } = this.parts;
     const event = this.#eventOf(item);
     const isOld = event.type === "recorded" && event.since + TEXT_LIFETIME <= now;
-    const erased = isOld && { text: null, note: null, labels: null, word_hashes: hashesOf(item) };
-    const nudge = store.insert(erased ? extended(item, erased) : item);
+    if (isOld) Object.assign(item, { text: null, note: null, labels: null, word_hashes: hashesOf(item) });
+    const nudge = store.insert(item);
     if (isOld && item.answer) store.eraseText(nudge.seq, false);
     if (event.type !== "recorded")
       this.parts.tags.hold(this.parts.attachments.attach(nudge, item.attachments ?? []));
