@@ -15,6 +15,7 @@ import { countOf, databaseOf, type Stage } from "../support/stage.ts";
 
 /** Lets Synapse finish with one event, and take the next sync, before the clock starts. */
 const PAUSE = 100;
+const BURST = 15;
 const FIRST_CHOICE = "1️⃣";
 
 /** One person's direct chat with a sender. */
@@ -39,7 +40,8 @@ export async function latency(stage: Stage): Promise<void> {
 
   const bot = await botThatMayCall(stage, origin);
   const settle = async (): Promise<void> => {
-    await until("the send queue to empty", () => countOf(databaseOf(bot), "outbox") === 0);
+    const isIdle = (): boolean => ["outbox", "tap_targets"].every((table) => countOf(databaseOf(bot), table) === 0);
+    await until("the send queue to empty", isIdle);
     await sleep(PAUSE);
   };
   const ours = await Conversation.start(await throughBot(stage, bot, origin), settle);
@@ -110,6 +112,8 @@ async function throughBot(stage: Stage, bot: Bot, callback_url: string): Promise
   const [person] = stage.people;
   const room = await person.createRoom({ invite: [bot.id], is_direct: true });
   await person.waitForMessage(room, "!help");
+  // Until a burst shows that this Synapse has no rate limit, the bot holds tap targets back.
+  for (let sent = 0; sent < BURST; sent++) await bot.nudge(person.id, "Warming up");
   return {
     person,
     room,

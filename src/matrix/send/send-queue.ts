@@ -14,6 +14,9 @@ const AT_ONCE = 8;
 /** An attempt that takes longer gives up its slot, so that stuck rooms cannot fill them all. */
 const SLOW = 2 * SECOND;
 
+/** Lets the homeserver pass a message on to its readers before the tap targets keep it busy. */
+const BEFORE_TAPS = 0.05 * SECOND;
+
 interface Attempt {
   lane: Recipient;
   startedAt: number;
@@ -100,7 +103,8 @@ export class SendQueue {
           busy++;
         }
       }
-      if (busy === 0) this.#tapIfSpare(now);
+      if (now < this.#tapsResumeAt) wait = Math.min(wait, this.#tapsResumeAt - now);
+      else if (busy === 0) this.#tapIfSpare();
     }
     this.#timer = setTimeout(() => this.#wake(), wait);
   }
@@ -132,6 +136,7 @@ export class SendQueue {
     try {
       await messageSender.advance(id, before);
       this.#turns.taken(head, performance.now());
+      this.#tapsResumeAt = Math.max(this.#tapsResumeAt, performance.now() + BEFORE_TAPS);
     } catch (error) {
       // While all rooms pause, this one keeps its place in the order.
       if (rateLimiter.pause() === 0 && this.#running) {
@@ -145,9 +150,9 @@ export class SendQueue {
     this.#wake();
   }
 
-  #tapIfSpare(now: number): void {
+  #tapIfSpare(): void {
     const { taps, rateLimiter } = this.deps;
-    const tap = !this.#tapping && now >= this.#tapsResumeAt && rateLimiter.hasSpare() && taps.next();
+    const tap = !this.#tapping && rateLimiter.hasSpare() && taps.next();
     if (!tap) return;
     this.#tapping = this.#tap(tap)
       .catch(() => {
