@@ -18,8 +18,9 @@ export function weigh(candidate: Candidate, situation: Situation): Judgement {
   if (!model.classes().has(actionClass)) return send({ code: "unrated" });
 
   const occasion = occasionOf(actionClass, situation.words(), situation.now, situation.zone);
-  const [chance, bar] = [model.chance(occasion), threshold(candidate)];
-  const doubt = doubtOf(model.evidence(actionClass), occasion, chance, bar);
+  const [estimate, bar] = [model.estimate(occasion), threshold(candidate)];
+  const { chance } = estimate;
+  const doubt = doubtOf(model.evidence(actionClass), occasion, estimate, bar);
   if (!doubt) return send({ code: chance >= bar ? "wanted" : "too_few_objections", chance, bar });
   return Object.assign(holdBack(candidate, situation, doubt), { doubt });
 }
@@ -41,8 +42,8 @@ function betterHour(candidate: Candidate, situation: Situation): number | undefi
   const evidence = model.evidence(candidate.actionClass);
   const isBetter = (at: number): boolean => {
     const occasion = occasionOf(candidate.actionClass, situation.words(), at, zone);
-    const chance = model.chance(occasion);
-    return chance >= bar + CLEARLY_BETTER && !doubtOf(evidence, occasion, chance, bar);
+    const estimate = model.estimate(occasion);
+    return estimate.chance >= bar + CLEARLY_BETTER && !doubtOf(evidence, occasion, estimate, bar);
   };
   // The first part of the day begins at midnight, which is nobody's better hour.
   return SLOT_STARTS.filter((hour, slot) => hour > 0 && evidence.likedSlots.has(slot))

@@ -66,9 +66,13 @@ test("it reads text and labels, and each prediction has the gate's decision", ()
     ["accepted", { text: "Your review is wanted" }],
   ];
   const lines = Array.from({ length: 40 }, (_, hour) => line(hour * HOUR, ...kinds[hour % 4]));
-  const last = predict(read(...lines)).slice(-4);
-  expect(last.map(({ decision }) => decision === "send")).toEqual([false, true, false, true]);
-  expect(last.map(({ p }) => p > 0.5)).toEqual([false, true, false, true]);
+  const predictions = predict(read(...lines));
+  const sent = kinds.map(
+    (_, kind) => predictions.filter(({ decision }, row) => row % 4 === kind && decision === "send").length,
+  );
+  expect([sent[1], sent[3]]).toEqual([10, 10]);
+  expect(Math.max(sent[0], sent[2])).toBeLessThanOrEqual(4);
+  expect(predictions.slice(-4).map(({ p }) => p > 0.5)).toEqual([false, true, false, true]);
 });
 
 test("the scores agree with a case worked by hand", () => {

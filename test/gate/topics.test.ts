@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { DAY, HOUR } from "../../src/base/time/clock.ts";
 import { predict } from "../../src/gate/backtest/replay.ts";
 import { hashWord, phraseFinder, wordsOf } from "../../src/gate/words.ts";
-import { randomText, seeded } from "../directives/simulation.ts";
+import { pick, randomText, seeded } from "../directives/simulation.ts";
 import { MONDAY_NOON, setUp } from "./setup.ts";
 
 describe("words", () => {
@@ -59,6 +59,16 @@ describe("a hold needs evidence against this nudge", () => {
     expect(judge({ text: randomText(random) }).decision).toBe("digest");
   });
 
+  test("a bad day does not hold an unlucky word in a class that is liked", () => {
+    const { rate, judge } = setUp();
+    const random = seeded(3);
+    for (let day = 30; day > 10; day--)
+      rate("accepted", 1, { text: randomText(random), at: MONDAY_NOON - day * DAY });
+    rate("dismissed", 20, { actionClass: "news" });
+    for (const text of ["Fog today", "Wind today"]) rate("dismissed", 1, { text });
+    expect(judge({ text: "Hail and thunder today" }).decision).toBe("send");
+  });
+
   test("a held topic gets its own trials while the rest of its class comes, and 👍 on them end the hold", () => {
     const world = setUp();
     world.rate("dismissed", 6, { text: "Pollen count" });
@@ -107,6 +117,13 @@ describe("simulated people", () => {
     const sent = rows.filter((row) => row.sent).map(({ recipient }) => recipient);
     for (const person of new Set(sent))
       expect(sent.filter((each) => each === person).length).toBeLessThanOrEqual(most);
+  });
+
+  test("who like 70% at random do not lose a long stock text to two unlucky 👎", () => {
+    const random = seeded(2);
+    const stock = Array.from({ length: 40 }, () => `${randomText(random)} ${randomText(random)}`);
+    const rows = live(60, 300, 0.25, (next) => ({ text: pick(stock, next), wanted: next() < 0.7 }));
+    expect(sentOf(rows)).toBeGreaterThan(0.92);
   });
 
   test("who dislike one word lose most of its nudges and few others", () => {

@@ -45,7 +45,7 @@ export function predict(rows: Row[]): Prediction[] {
 class Forecast {
   readonly outcomes = new Outcomes<Observation>();
   readonly #learner = new Learner();
-  readonly #answering = new Regression({ readsWords: false });
+  readonly #answering = new Regression();
   #hasBeenSilent = false;
 
   chance(occasion: Occasion): number {
@@ -55,9 +55,8 @@ class Forecast {
       this.#answering.learn(observation, isAnswered);
       this.#hasBeenSilent ||= !isAnswered;
     }
-    return (
-      this.#learner.model.chance(occasion) * (this.#hasBeenSilent ? this.#answering.chance(occasion) : 1)
-    );
+    const { chance } = this.#learner.model.estimate(occasion);
+    return this.#hasBeenSilent ? chance * this.#answering.chance(occasion) : chance;
   }
 }
 

@@ -1,8 +1,7 @@
 /** How far a feature is expected to move the log-odds, and how long it takes to lose 63% of what it learned. */
 export interface Prior {
   variance: number;
-  /** Undefined if it never forgets. */
-  memory: number | undefined;
+  memory: number;
 }
 
 export interface Gaussian {
@@ -20,7 +19,6 @@ export class Belief {
     this.#variance = prior.variance;
   }
 
-  /** It adds to a sum, as a value of its own for each word would take most of the model's time. */
   addTo(sum: Gaussian, at: number): void {
     const kept = this.#keptUntil(at);
     sum.mean += kept * this.#mean;
@@ -36,8 +34,7 @@ export class Belief {
   }
 
   #keptUntil(at: number): number {
-    const { memory } = this.prior;
-    return memory === undefined || at <= this.#at ? 1 : Math.exp((this.#at - at) / memory);
+    return at <= this.#at ? 1 : Math.exp((this.#at - at) / this.prior.memory);
   }
 
   #varianceWith(kept: number): number {

@@ -4,6 +4,8 @@ import type { Candidate } from "../candidate.ts";
 import type { Words } from "../words.ts";
 import type { Evidence, Topic } from "./evidence.ts";
 import type { Occasion } from "./occasion.ts";
+import type { Estimate } from "./recipient-model.ts";
+import { shifted } from "./trust.ts";
 
 const UNWANTED_COST = 0.1;
 const TOKENS_THAT_DOUBLE_THE_COST = 50_000;
@@ -15,8 +17,10 @@ const OBJECTIONS_LAST = 180 * DAY;
 const WEIGHT = { sparing: 1, damning: 4 };
 /** A word is disliked if the chance of a 👍, by its own verdicts, is at most this. */
 const DISLIKED = 1 / 3;
-/** A nudge with a disliked word must have this many times the odds that another needs. */
-const SUSPICION = 4;
+/** A nudge with a disliked word needs so many times the usual odds, by its class's whole record or at this moment. */
+const SUSPICION = { record: Math.log(4), moment: Math.log(6) };
+/** With more pull than this, a nudge's other words outweigh its disliked one. */
+const OUTWEIGHING_PULL = 0.1;
 /** So many objections in a row are a change of mind, however well the class did before. */
 const RUN = { alike: 4, varied: 7, within: 90 * DAY };
 /** The share of a nudge's words that a run must have had, to be about nudges like it. */
@@ -53,13 +57,14 @@ export function threshold({ benefitBand, urgency, costTokens }: Candidate): numb
 export function doubtOf(
   evidence: Evidence,
   occasion: Occasion,
-  chance: number,
+  estimate: Estimate,
   bar: number,
 ): Doubt | undefined {
+  const { chance } = estimate;
   if (!isRecent(evidence, FEWEST_OBJECTIONS, occasion.at - OBJECTIONS_LAST)) return undefined;
   const [telling] = evidence.topicsOf(occasion.words, (topic) => isDisliked(topic) || isLiked(topic));
   if (telling && isLiked(telling)) return undefined;
-  if (telling && condemns(telling, chance, bar))
+  if (telling && condemns(telling, evidence, estimate, bar))
     return { objection: toTopic(telling), chance: Math.min(chance, nextChance(telling)) };
   const objection = toClass(evidence, occasion, chance, bar);
   return objection && { objection: toCore(evidence, occasion.words) ?? objection, chance };
@@ -73,9 +78,12 @@ function isLiked(topic: Topic): boolean {
   return topic.isFavoured && nextChance(topic) >= 0.5 && topic.weight >= WEIGHT.sparing;
 }
 
-function condemns(topic: Topic, chance: number, bar: number): boolean {
+function condemns(topic: Topic, { likes }: Evidence, { chance, pull }: Estimate, bar: number): boolean {
   if (topic.weight >= WEIGHT.damning && nextChance(topic) < bar) return true;
-  return chance * (1 - bar) < SUSPICION * bar * (1 - chance);
+  if (pull > OUTWEIGHING_PULL) return false;
+  // Most long texts have some unlucky word, so a bad day is not enough to hold one. A good hour does spare it.
+  const byRecord = shifted(nextChance(likes), pull);
+  return byRecord < shifted(bar, SUSPICION.record) && chance < shifted(bar, SUSPICION.moment);
 }
 
 export function toTopic({ word, hits, of }: Pick<Topic, "word" | "hits" | "of">): ToTopic {

@@ -4,6 +4,11 @@ import { logBayesFactor, nextChance, type Tally } from "../../base/statistics.ts
 import type { Words } from "../words.ts";
 import { type Observation, speaksOfHour } from "./occasion.ts";
 
+/** Each word starts as if it had this many verdicts like those of its class, so that one 👎 says little. */
+const BORROWED_VERDICTS = 2;
+/** Words that always come together repeat one piece of evidence, which must not add up to a certainty. */
+const STRONGEST_LEANING = 5;
+
 /** The verdicts on the nudges that mention one word. Its hits are the 👍. */
 interface Mentions extends Tally {
   objectionsInARow: number;
@@ -63,6 +68,27 @@ export class Evidence {
     this.#core = (this.#core ?? [...words.keys()]).filter((word) => words.has(word));
     if (speaksOfHour(observation)) this.likedSlots.delete(slot);
     else this.likedSlots.clear();
+  }
+
+  /**
+   * Positive if these words did better than their class, and negative if worse. It is naive Bayes, divided by the
+   * root of the number of words so that luck moves a long text no further than a short one.
+   */
+  leaning(words: Words): number {
+    const all = this.likes;
+    // No word stands out among verdicts that are all alike.
+    if (all.hits === 0 || all.hits === all.of) return 0;
+    const rate = nextChance(all);
+    let odds = 1;
+    for (const word of words.keys()) {
+      const mentions = this.mentions.get(word);
+      if (!mentions || mentions.of === all.of) continue;
+      const likes = mentions.hits / rate + BORROWED_VERDICTS;
+      const objections = (mentions.of - mentions.hits) / (1 - rate) + BORROWED_VERDICTS;
+      odds *= likes / objections;
+    }
+    const leaning = Math.log(odds) / Math.sqrt(words.size || 1);
+    return Math.max(-STRONGEST_LEANING, Math.min(leaning, STRONGEST_LEANING));
   }
 
   /** Those of these words that were rated and are `wanted`, the weightiest first. Of equals, the longer says more. */

@@ -11,8 +11,6 @@ const CLASS: Prior = { variance: 0.6, memory: LASTING };
 const HOUR: Prior = { variance: 0.2, memory: LASTING };
 const CLASS_AT_HOUR: Prior = { variance: 0.1, memory: LASTING };
 const WEEKEND: Prior = { variance: 0.2, memory: LASTING };
-const WORD: Prior = { variance: 0.6, memory: undefined };
-const UNSEEN_WORD = new Belief(WORD);
 
 /** A 👍 comes more lightly than a 👎. */
 const WEIGHT_OF_A_NO = 1.25;
@@ -22,20 +20,12 @@ interface ByHour {
   slots: Belief[];
 }
 
-interface OfClass extends ByHour {
-  words: Map<number, Belief>;
-}
-
 function byHour(overall: Prior, slot: Prior): ByHour {
   return { overall: new Belief(overall), slots: SLOT_STARTS.map(() => new Belief(slot)) };
 }
 
-function newClass(): OfClass {
-  return { ...byHour(CLASS, CLASS_AT_HOUR), words: new Map() };
-}
-
-function newWord(): Belief {
-  return new Belief(WORD);
+function newClass(): ByHour {
+  return byHour(CLASS, CLASS_AT_HOUR);
 }
 
 function combine(beliefs: Belief[], at: number): { chance: number; variance: number } {
@@ -46,40 +36,33 @@ function combine(beliefs: Belief[], at: number): { chance: number; variance: num
   return { chance: 1 / (1 + Math.exp(-mean / Math.sqrt(1 + (Math.PI * variance) / 8))), variance };
 }
 
-/** One recipient's chance of a yes, by online Bayesian logistic regression. */
+/** One recipient's chance of a yes to a class at some time, by online Bayesian logistic regression. */
 export class Regression {
   readonly #person = byHour(PERSON, HOUR);
   readonly #mood = new Belief(MOOD);
   readonly #weekend = new Belief(WEEKEND);
-  readonly #classes = new Map<string, OfClass>();
-
-  constructor(private readonly options: { readsWords: boolean }) {}
+  readonly #classes = new Map<string, ByHour>();
 
   chance(occasion: Occasion): number {
     const ofClass = this.#classes.get(occasion.actionClass) ?? newClass();
-    const beliefs = this.#features(ofClass, occasion, true);
-    if (this.options.readsWords)
-      for (const word of occasion.words.keys()) beliefs.push(ofClass.words.get(word) ?? UNSEEN_WORD);
-    return combine(beliefs, occasion.at).chance;
+    return combine(this.#features(ofClass, occasion, true), occasion.at).chance;
   }
 
-  /** Returns the chance that it had given to this answer. */
+  /** Returns the chance that it had given to a yes. */
   learn(observation: Observation, isYes: boolean): number {
-    const { actionClass, words, at } = observation;
+    const { actionClass, at } = observation;
     const ofClass = getOrInsert(this.#classes, actionClass, newClass);
     const beliefs = this.#features(ofClass, observation, speaksOfHour(observation));
-    if (this.options.readsWords)
-      for (const word of words.keys()) beliefs.push(getOrInsert(ofClass.words, word, newWord));
     const { chance, variance } = combine(beliefs, at);
     const weight = isYes ? 1 : WEIGHT_OF_A_NO;
     const curvature = weight * chance * (1 - chance);
     const damping = 1 + curvature * variance;
     const surprise = (weight * (Number(isYes) - chance)) / damping;
     for (const belief of beliefs) belief.update(at, surprise, curvature / damping);
-    return isYes ? chance : 1 - chance;
+    return chance;
   }
 
-  #features(ofClass: OfClass, { slot, weekend }: Occasion, withTime: boolean): Belief[] {
+  #features(ofClass: ByHour, { slot, weekend }: Occasion, withTime: boolean): Belief[] {
     const [hour, classAtHour] = [this.#person.slots[slot], ofClass.slots[slot]];
     const beliefs = [this.#person.overall, ofClass.overall];
     if (withTime && hour && classAtHour) beliefs.push(this.#mood, hour, classAtHour);
