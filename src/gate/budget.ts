@@ -16,10 +16,12 @@ export class Budget {
 
   /** The day's budget is spent, and this class is among those that spent it. */
   isOverdrawnBy(recipient: Recipient, actionClass: string, day: number): boolean {
-    return (
-      this.#sent(recipient, ALL_CLASSES, day) >= this.settings.daily_budget &&
-      this.#sent(recipient, actionClass, day) >= HEAVY
+    const overdrawn = this.db.sql<number>(
+      `SELECT 1 FROM gate_budgets AS total JOIN gate_budgets AS own USING (recipient)
+       WHERE recipient = ? AND total.action_class = '${ALL_CLASSES}' AND own.action_class = ?
+         AND total.sent >= ? AND own.sent >= ${HEAVY} AND total.day - ? ${SAME_DAY} AND own.day - ? ${SAME_DAY}`,
     );
+    return overdrawn.pluck().get(recipient, actionClass, this.settings.daily_budget, day, day) !== undefined;
   }
 
   spend(recipient: Recipient, actionClass: string, day: number): void {
@@ -37,12 +39,5 @@ export class Budget {
 
   moveRoom(from: RoomId, to: RoomId): void {
     this.db.sql("UPDATE OR REPLACE gate_budgets SET recipient = ? WHERE recipient = ?").run(to, from);
-  }
-
-  #sent(recipient: Recipient, actionClass: string, day: number): number {
-    const select = this.db.sql<number>(
-      `SELECT sent FROM gate_budgets WHERE recipient = ? AND action_class = ? AND day - ? ${SAME_DAY}`,
-    );
-    return select.pluck().get(recipient, actionClass, day) ?? 0;
   }
 }

@@ -78,7 +78,7 @@ function follow(rule: GateRule, candidate: Candidate, situation: Situation): Jud
     },
   });
   if (effect.kind !== "window") return digest("rule");
-  const { start, end } = currentOrNext(effect, situation.now, situation.zone);
+  const { start, end } = currentOrNext(effect, situation.now, situation.zone());
   if (start <= situation.now) return undefined;
   // The rule and the quiet hours would pass it back and forth for ever.
   if ((situation.quietUntil(start) ?? start) >= end) return digest("rule_in_quiet_hours");

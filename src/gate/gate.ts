@@ -33,6 +33,11 @@ const WOULD: Record<Judgement["decision"], string> = {
   suppress: "be dropped",
 };
 
+function once<Value>(compute: () => Value): () => Value {
+  let value: Value | undefined;
+  return () => (value ??= compute());
+}
+
 /** Decides whether a nudge is worth an interruption now. */
 export class Gate implements Feature {
   readonly #deps: Dependencies;
@@ -64,6 +69,8 @@ export class Gate implements Feature {
     const { recipient, room, actionClass } = candidate;
     this.#holds.record(candidate, judgement, now);
     if (judgement.decision !== "send" || !spendsBudget(candidate)) return;
+    // Counting on would change no decision, and would cost a flood one more write for each nudge.
+    if (judgement.reason.code === "budget") return;
     const { day } = localTime(now, this.#deps.preferences.zone(recipient, room));
     this.#budget.spend(recipient, actionClass, day);
   }
@@ -107,18 +114,18 @@ export class Gate implements Feature {
   #situation(candidate: Candidate, now: number): Situation {
     const { config, preferences, rules } = this.#deps;
     const { recipient, room, actionClass } = candidate;
-    const zone = preferences.zone(recipient, room);
+    const zone = once(() => preferences.zone(recipient, room));
     return {
       now,
       zone,
       rules: rules(candidate),
       budget: config.gate.daily_budget,
-      isOverBudget: () => this.#budget.isOverdrawnBy(recipient, actionClass, localTime(now, zone).day),
+      isOverBudget: () => this.#budget.isOverdrawnBy(recipient, actionClass, localTime(now, zone()).day),
       isPaused: () => preferences.pausedUntil(recipient, room, now) !== undefined,
       quietUntil: (at) => preferences.quietUntil(recipient, room, at),
       nextDigest: () => preferences.nextDigest(recipient, room, now),
-      words: () => wordsOf(candidate),
-      model: () => this.#models.of(recipient, zone),
+      words: once(() => wordsOf(candidate)),
+      model: once(() => this.#models.of(recipient, zone())),
       hold: (doubt) => this.#holds.of(candidate, doubt),
     };
   }

@@ -7,10 +7,10 @@ import type { Words } from "./words.ts";
 /** All that a decision depends on. What costs a lookup is a function, as most decisions need little of it. */
 export interface Situation {
   now: number;
-  zone: string;
   /** Most specific first. */
   rules: GateRule[];
   budget: number;
+  zone(): string;
   isOverBudget(): boolean;
   isPaused(): boolean;
   quietUntil(at: number): number | undefined;

@@ -17,7 +17,7 @@ export function weigh(candidate: Candidate, situation: Situation): Judgement {
   const model = situation.model();
   if (!model.classes().has(actionClass)) return send({ code: "unrated" });
 
-  const occasion = occasionOf(actionClass, situation.words(), situation.now, situation.zone);
+  const occasion = occasionOf(actionClass, situation.words(), situation.now, situation.zone());
   const [estimate, bar] = [model.estimate(occasion), threshold(candidate)];
   const { chance } = estimate;
   const doubt = doubtOf(model.evidence(actionClass), occasion, estimate, bar);
@@ -37,7 +37,7 @@ function holdBack(candidate: Candidate, situation: Situation, doubt: Doubt): Jud
 
 /** The soonest part of the day in which they have liked this class, and are clearly likely to like this nudge. */
 function betterHour(candidate: Candidate, situation: Situation): number | undefined {
-  const { now, zone } = situation;
+  const [now, zone] = [situation.now, situation.zone()];
   const [model, bar] = [situation.model(), threshold(candidate)];
   const evidence = model.evidence(candidate.actionClass);
   const isBetter = (at: number): boolean => {

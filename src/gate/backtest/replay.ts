@@ -72,9 +72,9 @@ class GateReplay {
     const keyOf = (doubt: Doubt): string => `${topicOf(doubt)} ${actionClass}`;
     const { decision, doubt } = decide(ordinaryNudge(recipient, actionClass), {
       now,
-      zone,
       rules: [],
       budget: Number.POSITIVE_INFINITY,
+      zone: () => zone,
       isOverBudget: () => false,
       isPaused: () => false,
       quietUntil: () => undefined,

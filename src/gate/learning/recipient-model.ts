@@ -8,6 +8,8 @@ import { shifted, Trust } from "./trust.ts";
 export const HISTORY_LENGTH = 400;
 /** It cannot unlearn, so once it has grown to this many it starts again. */
 const LONGEST_HISTORY = 800;
+/** A class takes as much memory as so many words. */
+const CLASS_SIZE = 25;
 
 export interface Estimate {
   /** That a verdict would be 👍. */
@@ -30,7 +32,7 @@ export class RecipientModel {
 
   /** Its memory grows with this. */
   get size(): number {
-    return this.#verdicts + this.#words;
+    return this.#verdicts + this.#words + CLASS_SIZE * this.#evidence.size;
   }
 
   hasRoomFor(verdicts: number): boolean {
