@@ -15,6 +15,7 @@ import {
   shuffled,
   shuffledAgentGetsProposal,
 } from "../../test/directives/simulation.ts";
+import { live, sentOf, sentToEach, TEXTS, withWord } from "../../test/gate/simulation.ts";
 
 const TRIALS = 500;
 const THREE_CLASSES = ["weather", "news", "steps"];
@@ -68,7 +69,29 @@ function heldOut(file: string): void {
   }
 }
 
+function gateSimulations(): void {
+  const reportGate = (name: string, rows: { wanted: boolean }[]): void => {
+    const [wanted, unwanted] = [rows.filter((row) => row.wanted), rows.filter((row) => !row.wanted)];
+    console.log(
+      `${name}: sends ${percent(sentOf(wanted))} of wanted, holds ${percent(1 - sentOf(unwanted))}`,
+    );
+  };
+  for (const [kind, textOf] of Object.entries(TEXTS)) {
+    const liking = (chance: number) => (random: () => number) => ({
+      text: textOf(random),
+      wanted: random() < chance,
+    });
+    reportGate(`Likes 70% at random, ${kind} text`, live(TRIALS, 300, 0.25, liking(0.7)));
+    const counts = sentToEach(live(TRIALS, 12, 1, liking(0)));
+    const mean = (sum(counts) / TRIALS).toFixed(1);
+    console.log(`Dislikes all, ${kind} text: gets ${mean} of the first 12, at most ${Math.max(...counts)}`);
+  }
+  reportGate("Dislikes one word", live(TRIALS, 400, 0.25, withWord({ share: 0.3, isWanted: false })));
+  reportGate("Likes only one word", live(TRIALS, 400, 0.25, withWord({ share: 0.1, isWanted: true })));
+}
+
 function simulations(): void {
+  gateSimulations();
   for (const tools of [3, 12]) {
     report(`100 random turns of ${tools} tools: ever a proposal`, (random) =>
       shuffledAgentGetsProposal(randomTurns(100, tools, random), random),
@@ -102,7 +125,7 @@ function simulations(): void {
   }
 }
 
-/** How often the miners are right, for docs/directives.md and docs/habits.md: in simulations, or on a file of tool sequences. */
+/** How often the gate and the miners are right: in simulations, or on a file of tool sequences. */
 export async function directives(_stage: unknown, { sequences }: { sequences?: string }): Promise<void> {
   if (sequences) heldOut(sequences);
   else simulations();

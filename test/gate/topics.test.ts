@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { DAY, HOUR } from "../../src/base/time/clock.ts";
-import { predict } from "../../src/gate/backtest/replay.ts";
+import { DAY } from "../../src/base/time/clock.ts";
 import { hashWord, phraseFinder, wordsOf } from "../../src/gate/words.ts";
-import { pick, randomText, seeded } from "../directives/simulation.ts";
+import { randomText, seeded } from "../directives/simulation.ts";
 import { MONDAY_NOON, setUp } from "./setup.ts";
+import { live, sentOf, sentToEach, TEXTS, withWord } from "./simulation.ts";
 
 describe("words", () => {
   test.each([
@@ -86,25 +86,11 @@ describe("a hold needs evidence against this nudge", () => {
 });
 
 describe("simulated people", () => {
-  /** Each row says whether it was wanted and whether it was sent. */
-  function live(people, nudges, rated, next) {
-    const random = seeded(people);
-    const rows = Array.from({ length: people * nudges }, (_, index) => {
-      const { text, wanted } = next(random);
-      const outcome = random() >= rated ? "ignored" : wanted ? "accepted" : "dismissed";
-      const [at, recipient] = [MONDAY_NOON + (index % nudges) * 3 * HOUR, `p${Math.floor(index / nudges)}`];
-      return { index, at, recipient, actionClass: "news", outcome, zone: "+00:00", text, wanted };
-    });
-    return predict(rows).map(({ decision }, index) => ({ ...rows[index], sent: decision === "send" }));
-  }
-  const sentOf = (rows) => rows.filter(({ sent }) => sent).length / rows.length;
-  const texts = { no: () => "", "the same": () => "Rain at five", varied: randomText };
-
-  test.each(Object.keys(texts))(
+  test.each(Object.keys(TEXTS))(
     "who like 70% at random and rate a quarter get nearly all, with %s text",
     (kind) => {
-      const rows = live(40, 200, 0.25, (random) => ({ text: texts[kind](random), wanted: random() < 0.7 }));
-      expect(sentOf(rows)).toBeGreaterThan(0.92);
+      const rows = live(40, 200, 0.25, (random) => ({ text: TEXTS[kind](random), wanted: random() < 0.7 }));
+      expect(sentOf(rows)).toBeGreaterThan(0.94);
     },
   );
 
@@ -112,25 +98,14 @@ describe("simulated people", () => {
     ["no", 4],
     ["the same", 4],
     ["varied", 8],
+    ["stock", 8],
   ])("who dislike a whole class with %s text quiet it with %i 👎", (kind, most) => {
-    const rows = live(20, most + 5, 1, (random) => ({ text: texts[kind](random), wanted: false }));
-    const sent = rows.filter((row) => row.sent).map(({ recipient }) => recipient);
-    for (const person of new Set(sent))
-      expect(sent.filter((each) => each === person).length).toBeLessThanOrEqual(most);
-  });
-
-  test("who like 70% at random do not lose a long stock text to two unlucky 👎", () => {
-    const random = seeded(2);
-    const stock = Array.from({ length: 40 }, () => `${randomText(random)} ${randomText(random)}`);
-    const rows = live(60, 300, 0.25, (next) => ({ text: pick(stock, next), wanted: next() < 0.7 }));
-    expect(sentOf(rows)).toBeGreaterThan(0.92);
+    const rows = live(20, most + 5, 1, (random) => ({ text: TEXTS[kind](random), wanted: false }));
+    expect(Math.max(...sentToEach(rows))).toBeLessThanOrEqual(most);
   });
 
   test("who dislike one word lose most of its nudges and few others", () => {
-    const rows = live(20, 400, 0.25, (random) => {
-      const wanted = random() < 0.7;
-      return { text: `${randomText(random)} ${wanted ? "" : "newsletter"}`, wanted };
-    });
+    const rows = live(20, 400, 0.25, withWord({ share: 0.3, isWanted: false }));
     expect(sentOf(rows.filter(({ wanted }) => wanted))).toBeGreaterThan(0.97);
     expect(sentOf(rows.filter(({ wanted }) => !wanted))).toBeLessThan(0.3);
   });
