@@ -106,7 +106,7 @@ function runAgainst(evidence: Evidence, { words, at }: Occasion): number {
   if (run >= RUN.varied && isRecent(evidence, RUN.varied, at - RUN.within)) return run;
   if (words.size === 0) return run >= RUN.alike && evidence.isUniform ? run : 0;
   const runs = [...words.keys()]
-    .map((word) => mentions.get(word)?.objectionsInARow ?? 0)
+    .map((word) => mentions.get(word).objectionsInARow)
     .filter((length) => length >= RUN.alike);
   return runs.length >= ALIKE * words.size ? Math.min(...runs) : 0;
 }

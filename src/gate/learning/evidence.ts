@@ -1,22 +1,13 @@
-import { getOrInsert } from "../../base/map.ts";
 import type { Verdict } from "../../base/outcome.ts";
 import { logBayesFactor, nextChance, type Tally } from "../../base/statistics.ts";
 import type { Words } from "../words.ts";
+import { Mentions } from "./mentions.ts";
 import { type Observation, speaksOfHour } from "./occasion.ts";
 
 /** Each word starts as if it had this many verdicts like those of its class, so that one 👎 says little. */
 const BORROWED_VERDICTS = 2;
 /** Words that always come together repeat one piece of evidence, which must not add up to a certainty. */
 const STRONGEST_LEANING = 5;
-
-/** The verdicts on the nudges that mention one word. Its hits are the 👍. */
-interface Mentions extends Tally {
-  objectionsInARow: number;
-}
-
-function noMentions(): Mentions {
-  return { hits: 0, of: 0, objectionsInARow: 0 };
-}
 
 /** How a word divides the verdicts of its class. */
 export interface Topic extends Tally {
@@ -35,7 +26,7 @@ export class Evidence {
   objectionsInARow = 0;
   /** The parts of the day in which their last word was a 👍. */
   readonly likedSlots = new Set<number>();
-  readonly mentions = new Map<number, Mentions>();
+  readonly mentions = new Mentions();
   /** The words that every nudge which they turned down had. */
   #core: number[] | undefined;
 
@@ -57,7 +48,7 @@ export class Evidence {
     if (outcome === "ignored") return;
     const isLiked = outcome === "accepted";
     this.counts[outcome]++;
-    this.#count(words, isLiked);
+    for (const word of words.keys()) this.mentions.add(word, isLiked);
     if (isLiked) {
       this.objectionsInARow = 0;
       if (speaksOfHour(observation)) this.likedSlots.add(slot);
@@ -81,10 +72,10 @@ export class Evidence {
     const rate = nextChance(all);
     let odds = 1;
     for (const word of words.keys()) {
-      const mentions = this.mentions.get(word);
-      if (!mentions || mentions.of === all.of) continue;
-      const likes = mentions.hits / rate + BORROWED_VERDICTS;
-      const objections = (mentions.of - mentions.hits) / (1 - rate) + BORROWED_VERDICTS;
+      const { hits, of } = this.mentions.get(word);
+      if (of === 0 || of === all.of) continue;
+      const likes = hits / rate + BORROWED_VERDICTS;
+      const objections = (of - hits) / (1 - rate) + BORROWED_VERDICTS;
       odds *= likes / objections;
     }
     const leaning = Math.log(odds) / Math.sqrt(words.size || 1);
@@ -97,22 +88,13 @@ export class Evidence {
     const topics: Topic[] = [];
     for (const word of words.keys()) {
       const mentions = this.mentions.get(word);
-      if (!mentions || mentions.of === all.of) continue;
       const { hits, of } = mentions;
+      if (of === 0 || of === all.of) continue;
       const isFavoured = nextChance(mentions) > nextChance(all);
       const topic = { word, hits, of, isFavoured, weight: logBayesFactor(mentions, all) };
       if (wanted(topic)) topics.push(topic);
     }
     const length = ({ word }: Topic): number => words.get(word)?.length ?? 0;
     return topics.sort((a, b) => b.weight - a.weight || length(b) - length(a));
-  }
-
-  #count(words: Words, isLiked: boolean): void {
-    for (const word of words.keys()) {
-      const mentions = getOrInsert(this.mentions, word, noMentions);
-      mentions.hits += Number(isLiked);
-      mentions.of++;
-      mentions.objectionsInARow = isLiked ? 0 : mentions.objectionsInARow + 1;
-    }
   }
 }

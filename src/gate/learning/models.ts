@@ -10,9 +10,9 @@ export type WordedRating = Rating & Wording;
 /** A recipient's newest `limit` verdicts on nudges that came later than `after`, oldest first. */
 export type VerdictSource = (recipient: Recipient, limit: number, after?: number) => WordedRating[];
 
-/** In words and verdicts, of about 70 bytes each. */
-const CACHE_SIZE = 250_000;
-const EMPTY_SIZE = 30;
+/** In words and verdicts, of about 30 bytes each. */
+const CACHE_SIZE = 500_000;
+const EMPTY_SIZE = 60;
 
 interface Cached {
   model: RecipientModel;

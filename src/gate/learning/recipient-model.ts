@@ -9,7 +9,7 @@ export const HISTORY_LENGTH = 400;
 /** It cannot unlearn, so once it has grown to this many it starts again. */
 const LONGEST_HISTORY = 800;
 /** A class takes as much memory as so many words. */
-const CLASS_SIZE = 25;
+const CLASS_SIZE = 60;
 
 export interface Estimate {
   /** That a verdict would be 👍. */

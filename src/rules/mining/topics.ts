@@ -19,8 +19,9 @@ export function isAbout(phrase: string): (verdict: { words: Words }) => boolean 
 
 /** Quick, and true of every class in which `findTopic` can find its first rule. */
 export function mayHaveTopic({ mentions, likes }: Evidence): boolean {
-  const tested = [...mentions.values()].filter(({ of }) => of >= FEWEST_MENTIONS);
-  return tested.some((word) => logBayesFactor(word, likes) >= Math.log(NEEDED));
+  return mentions.some(
+    (word) => word.of >= FEWEST_MENTIONS && logBayesFactor(word, likes) >= Math.log(NEEDED),
+  );
 }
 
 /** The rule, if any, that one word of a class calls for. A disliked word comes before a liked one. */
