@@ -16,7 +16,6 @@ matrix:
   #   # Where the bot listens for the homeserver. The default comes from the registration's url.
   #   host: 0.0.0.0
   #   port: 8441
-
 # The people who run the bot. They may use every command, and hear of failures.
 admins: ["@ana:example.org"]
 

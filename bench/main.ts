@@ -14,6 +14,7 @@ import { keys } from "./rows/keys.ts";
 import { latency } from "./rows/latency.ts";
 import { launch } from "./rows/launch.ts";
 import { memory } from "./rows/memory.ts";
+import { migration } from "./rows/migration.ts";
 import { ntfy } from "./rows/ntfy.ts";
 import { reactions } from "./rows/reactions.ts";
 import { skills } from "./rows/skills.ts";
@@ -43,6 +44,7 @@ const ROWS: Record<string, (stage: Stage, options: Options) => Promise<void>> = 
   keys,
   files,
   transfer,
+  migration,
   stalls,
   skills,
   directives,

@@ -40,7 +40,8 @@ export async function latency(stage: Stage): Promise<void> {
 
   const bot = await botThatMayCall(stage, origin);
   const settle = async (): Promise<void> => {
-    const isIdle = (): boolean => ["outbox", "tap_targets"].every((table) => countOf(databaseOf(bot), table) === 0);
+    const isIdle = (): boolean =>
+      ["outbox", "tap_targets"].every((table) => countOf(databaseOf(bot), table) === 0);
     await until("the send queue to empty", isIdle);
     await sleep(PAUSE);
   };
