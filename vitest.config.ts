@@ -3,8 +3,8 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    // The default spares one core, but the tests on Synapse mostly wait.
-    maxWorkers: Math.max(2, availableParallelism() - 1),
+    // The default leaves a small machine one worker, but the tests on Synapse wait much of the time.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
     projects: [
       {
         test: {

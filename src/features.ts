@@ -135,7 +135,7 @@ function wireNudges(given: ReturnType<typeof wireGate>) {
   const attachments = new AttachmentStore(given);
   const tags = new Tags(given);
   const withdrawals = new Withdrawals({ ...given, posting, snoozes, tags });
-  const replacements = new Replacements({ ...given, posting, tags, withdrawals });
+  const replacements = new Replacements({ ...given, lookup, posting, tags, withdrawals });
   const nudges = new Nudges({ ...given, router, posting, snoozes, attachments, replacements });
   return {
     ...given,
@@ -146,7 +146,7 @@ function wireNudges(given: ReturnType<typeof wireGate>) {
     withdrawals,
     replacements,
     amendments: new Amendments({ ...given, posting, nudges }),
-    fileMessages: new FileMessages({ ...given, nudges, attachments }),
+    fileMessages: new FileMessages({ ...given, lookup, nudges, attachments }),
     folding,
     lookup,
     snoozes,

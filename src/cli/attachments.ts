@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { Refusal } from "../base/refusal.ts";
 import type { NudgeRequest } from "../client/types.ts";
-import { MAX_FILE_BYTES, MB } from "../nudges/attachments/limits.ts";
+import { MAX_FILE_BYTES, MIB } from "../nudges/attachments/limits.ts";
 
 /** The files that `--attach` names, as the API takes them. */
 export function readAttachments(paths: string[]): NudgeRequest["attachments"] {
@@ -15,5 +15,5 @@ function read(path: string): string {
   } catch (error) {
     throw new Refusal("invalid", `--attach: cannot read ${path} (${(error as NodeJS.ErrnoException).code}).`);
   }
-  throw new Refusal("too_large", `--attach: ${path} is over ${MAX_FILE_BYTES / MB} MB.`);
+  throw new Refusal("too_large", `--attach: ${path} is over ${MAX_FILE_BYTES / MIB} MiB.`);
 }

@@ -20,7 +20,10 @@ export class Signals {
 
   /** Oldest first. */
   of({ id }: Delivery): Signal[] {
-    return this.parts.db.sql<Signal>("SELECT * FROM signals WHERE delivery = ? ORDER BY position").all(id);
+    return this.parts.db
+      .sql<Signal>("SELECT * FROM signals WHERE delivery = ?")
+      .all(id)
+      .sort((a, b) => a.position - b.position);
   }
 
   /** The deliveries that this person's reply, in any version, spoke of. */
@@ -34,19 +37,18 @@ export class Signals {
   }
 
   add(delivery: Delivery, signal: Signal): void {
-    if (!this.store(delivery, signal)) return;
+    const earlier = this.of(delivery);
+    if (!this.store(delivery, signal, earlier)) return;
     for (const listener of this.#listeners) listener(delivery, signal);
-    // Where nothing counted before, a reaction decides alone. That is the usual case, and it saves a query.
-    const isAlone = delivery.response_kind === null && signal.kind === "reaction";
-    this.#derive(delivery, isAlone ? [signal] : this.of(delivery));
+    this.#derive(delivery, [...earlier, signal]);
   }
 
   /** Leaves the outcome as it is. False if the signal is known. */
-  store({ id }: Delivery, { event_id, edits, sender, position, at, kind, verdict, text }: Signal): boolean {
-    const { db } = this.parts;
-    if (db.sql("SELECT 1 FROM signals WHERE delivery = ? AND event_id = ?").get(id, event_id)) return false;
-    const insert = db.sql("INSERT INTO signals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
-    insert.run(id, event_id, edits, sender, position, at, kind, verdict, text);
+  store(delivery: Delivery, signal: Signal, earlier = this.of(delivery)): boolean {
+    const { event_id, edits, sender, position, at, kind, verdict, text } = signal;
+    if (earlier.some((known) => known.event_id === event_id)) return false;
+    const insert = this.parts.db.sql("INSERT INTO signals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    insert.run(delivery.id, event_id, edits, sender, position, at, kind, verdict, text);
     return true;
   }
 

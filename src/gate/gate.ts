@@ -17,7 +17,7 @@ import { summarize } from "./summary.ts";
 import { weigh } from "./weigh.ts";
 import { type Words, wordsOf } from "./words.ts";
 
-interface Dependencies {
+interface Parts {
   db: Db;
   config: Pick<Config, "gate">;
   preferences: Preferences;
@@ -40,17 +40,17 @@ function once<Value>(compute: () => Value): () => Value {
 
 /** Decides whether a nudge is worth an interruption now. */
 export class Gate implements Feature {
-  readonly #deps: Dependencies;
+  readonly #parts: Parts;
   readonly #budget: Budget;
   readonly #holds: Holds;
   readonly #models: Models;
 
-  constructor(deps: Dependencies) {
-    this.#deps = deps;
-    this.#budget = new Budget(deps.db, deps.config.gate);
-    this.#holds = new Holds(deps.db);
-    this.#models = new Models(deps.verdicts);
-    deps.db.onRollback(() => this.#models.clear());
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#budget = new Budget(parts.db, parts.config.gate);
+    this.#holds = new Holds(parts.db);
+    this.#models = new Models(parts.verdicts);
+    parts.db.onRollback(() => this.#models.clear());
   }
 
   /** Writes nothing, so it also serves a dry run. */
@@ -71,7 +71,7 @@ export class Gate implements Feature {
     if (judgement.decision !== "send" || !spendsBudget(candidate)) return;
     // Counting on would change no decision, and would cost a flood one more write for each nudge.
     if (judgement.reason.code === "budget") return;
-    const { day } = localTime(now, this.#deps.preferences.zone(recipient, room));
+    const { day } = localTime(now, this.#parts.preferences.zone(recipient, room));
     this.#budget.spend(recipient, actionClass, day);
   }
 
@@ -81,7 +81,7 @@ export class Gate implements Feature {
   }
 
   model(recipient: Recipient, room?: RoomId): RecipientModel {
-    return this.#models.of(recipient, this.#deps.preferences.zone(recipient, room));
+    return this.#models.of(recipient, this.#parts.preferences.zone(recipient, room));
   }
 
   /** Whether the recipient's ratings speak against an ordinary nudge of this class at that time. */
@@ -92,7 +92,7 @@ export class Gate implements Feature {
 
   /** The evidence on a class, and what would happen to a nudge of it now, in plain text. */
   explain(recipient: Recipient, room: RoomId | undefined, actionClass: string, now: number): string {
-    const zone = this.#deps.preferences.zone(recipient, room);
+    const zone = this.#parts.preferences.zone(recipient, room);
     const evidence = this.model(recipient, room).evidence(actionClass);
     const { decision, reason } = this.judge(this.#ordinary(recipient, room, actionClass), now);
     const summary = summarize(actionClass, evidence, this.#spelledWords(recipient, actionClass));
@@ -112,7 +112,7 @@ export class Gate implements Feature {
   }
 
   #situation(candidate: Candidate, now: number): Situation {
-    const { config, preferences, rules } = this.#deps;
+    const { config, preferences, rules } = this.#parts;
     const { recipient, room, actionClass } = candidate;
     const zone = once(() => preferences.zone(recipient, room));
     return {
@@ -138,7 +138,7 @@ export class Gate implements Feature {
 
   /** The words of those rated nudges of a class that still have their text. */
   #spelledWords(recipient: Recipient, actionClass: string): Words {
-    const verdicts = this.#deps.verdicts(recipient, HISTORY_LENGTH);
+    const verdicts = this.#parts.verdicts(recipient, HISTORY_LENGTH);
     const spelled = verdicts.filter((verdict) => verdict.actionClass === actionClass && verdict.text);
     return new Map(spelled.flatMap((verdict) => [...wordsOf(verdict)]));
   }

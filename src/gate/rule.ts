@@ -9,7 +9,7 @@ export type RuleEffect =
   /** Send only from `from` until `until`, past midnight if need be; equal times mean all day. 1 is Monday. */
   | { kind: "window"; from: TimeOfDay; until: TimeOfDay; weekdays: number[] };
 
-/** An accepted directive, as the gate enforces it. */
+/** An accepted rule, as the gate enforces it. */
 export interface GateRule {
   id: string;
   /** The rule in words, such as "mute weather", for the reason that the gate gives. Plain text. */

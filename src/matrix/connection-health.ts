@@ -12,17 +12,17 @@ export class ConnectionHealth {
   problem: string | undefined = "Still connecting to the homeserver.";
   lastAt: number | undefined;
 
-  constructor(private readonly deps: { clock: Clock; log: Log; session: Session; signal: AbortSignal }) {}
+  constructor(private readonly parts: { clock: Clock; log: Log; session: Session; signal: AbortSignal }) {}
 
   made(): void {
-    if (this.problem) this.deps.log.info("Connected to the homeserver");
+    if (this.problem) this.parts.log.info("Connected to the homeserver");
     this.problem = undefined;
-    this.lastAt = this.deps.clock();
+    this.lastAt = this.parts.clock();
   }
 
   /** Tries until `work` succeeds, and rejects only on shutdown. */
   async persist<Result>(work: () => Promise<Result>): Promise<Result> {
-    const { signal } = this.deps;
+    const { signal } = this.parts;
     for (let failures = 1; ; failures++) {
       try {
         return await work();
@@ -35,7 +35,7 @@ export class ConnectionHealth {
   }
 
   #lost(error: unknown): void {
-    const { log, session } = this.deps;
+    const { log, session } = this.parts;
     const problem = describe(session.refusal ?? error);
     const isExpected = error instanceof Refusal || error instanceof HomeserverError;
     if (problem !== this.problem) log.error(isExpected ? {} : { err: error }, problem);

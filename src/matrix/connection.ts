@@ -22,7 +22,7 @@ import { UnreadableMessages } from "./send/unreadable.ts";
 
 const PING_EVERY = 10 * SECOND;
 
-interface Dependencies extends Records {
+interface Parts extends Records {
   session: Session;
   registration: Registration | undefined;
   signal: AbortSignal;
@@ -39,38 +39,38 @@ export class Connection {
   readonly #keys: AppserviceKeys | undefined;
   #published = false;
 
-  static async open(deps: Dependencies): Promise<Connection> {
-    const { deviceId, request } = deps.session;
-    const device = deviceId ? { ...deps, userId: deps.rooms.botId, deviceId, request } : undefined;
-    return new Connection(deps, device && (await Encryption.open(device)));
+  static async open(parts: Parts): Promise<Connection> {
+    const { deviceId, request } = parts.session;
+    const device = deviceId ? { ...parts, userId: parts.rooms.botId, deviceId, request } : undefined;
+    return new Connection(parts, device && (await Encryption.open(device)));
   }
 
   private constructor(
-    private readonly deps: Dependencies,
+    private readonly parts: Parts,
     private readonly encryption: Encryption | undefined,
   ) {
-    const { session, registration, rooms } = deps;
-    const decrypter = new Decrypter(deps, encryption);
+    const { session, registration, rooms } = parts;
+    const decrypter = new Decrypter(parts, encryption);
     const rateLimiter = new RateLimiter(() => performance.now(), registration?.rateLimited === false);
-    const roomEvents = new RoomEvents({ ...deps, rateLimiter, encryption });
-    const directRooms = new DirectRooms({ ...deps, encryption });
-    this.unreadable = new UnreadableMessages({ ...deps, readers: new Readers({ ...deps, encryption }) });
+    const roomEvents = new RoomEvents({ ...parts, rateLimiter, encryption });
+    const directRooms = new DirectRooms({ ...parts, encryption });
+    this.unreadable = new UnreadableMessages({ ...parts, readers: new Readers({ ...parts, encryption }) });
     const messageSender = new MessageSender({
-      ...deps,
+      ...parts,
       roomEvents,
       directRooms,
       unreadable: this.unreadable,
     });
-    this.sendQueue = new SendQueue({ ...deps, messageSender, roomEvents, rateLimiter });
-    this.joiner = new Joiner(deps);
-    this.federationBackfill = new FederationBackfill({ ...deps, decrypter });
+    this.sendQueue = new SendQueue({ ...parts, messageSender, roomEvents, rateLimiter });
+    this.joiner = new Joiner(parts);
+    this.federationBackfill = new FederationBackfill({ ...parts, decrypter });
     this.#decrypter = decrypter;
     this.#source = registration
-      ? new Appservice({ ...deps, decrypter, registration })
-      : new Sync({ ...deps, decrypter, encryption });
+      ? new Appservice({ ...parts, decrypter, registration })
+      : new Sync({ ...parts, decrypter, encryption });
     if (registration && encryption && session.deviceId) {
       this.#keys = new AppserviceKeys({
-        ...deps,
+        ...parts,
         encryption,
         userId: rooms.botId,
         deviceId: session.deviceId,
@@ -86,7 +86,7 @@ export class Connection {
     await this.#publish();
     const source = this.#source;
     const backfill = new RestoreBackfill({
-      ...this.deps,
+      ...this.parts,
       decrypter: this.#decrypter,
       hasCursor: source instanceof Sync,
     });
@@ -103,7 +103,7 @@ export class Connection {
     await this.#publish();
     if (this.#source instanceof Sync) return this.#source.poll(patiently);
     if (patiently) {
-      await sleep(PING_EVERY, undefined, { signal: this.deps.signal });
+      await sleep(PING_EVERY, undefined, { signal: this.parts.signal });
       await this.#source.mend();
     }
     await this.#source.ping();
@@ -116,7 +116,7 @@ export class Connection {
   /** A logout deletes the device's keys on the homeserver. */
   republish(): void {
     this.#published = false;
-    this.#publish().catch((error) => this.deps.log.debug({ err: error }, "Keys will be published later"));
+    this.#publish().catch((error) => this.parts.log.debug({ err: error }, "Keys will be published later"));
   }
 
   describeEncryption(): string {

@@ -30,7 +30,11 @@ export interface MatrixStatus {
 /** The connection to the homeserver: events come out through `handle`, and the outbox is sent. */
 export class Matrix {
   readonly #stopping = new AbortController();
-  readonly #deps: Records & { session: Session; registration: Registration | undefined; signal: AbortSignal };
+  readonly #parts: Records & {
+    session: Session;
+    registration: Registration | undefined;
+    signal: AbortSignal;
+  };
   readonly #health: ConnectionHealth;
   readonly #directory: Directory;
   #listener: Listener | undefined;
@@ -39,23 +43,23 @@ export class Matrix {
   /** Set while the bot has caught up, and has not been stopped. */
   #active: Connection | undefined;
 
-  constructor(deps: RecordsDependencies & { config: Config }) {
-    const { matrix } = deps.config;
+  constructor(parts: RecordsDependencies & { config: Config }) {
+    const { matrix } = parts.config;
     const { signal } = this.#stopping;
     // Every request under way listens to it.
     setMaxListeners(0, signal);
     const registration = matrix.appservice && loadRegistration(matrix.appservice, matrix.user_id);
     const onRenewed = (): void => this.#connection?.republish();
-    const onLimited = (): void => noteRateLimit(deps);
-    const session = new Session({ db: deps.db, config: matrix, registration, signal, onRenewed, onLimited });
-    this.#deps = { ...openRecords(deps), session, registration, signal };
-    this.#health = new ConnectionHealth(this.#deps);
-    this.#directory = new Directory(this.#deps);
+    const onLimited = (): void => noteRateLimit(parts);
+    const session = new Session({ db: parts.db, config: matrix, registration, signal, onRenewed, onLimited });
+    this.#parts = { ...openRecords(parts), session, registration, signal };
+    this.#health = new ConnectionHealth(this.#parts);
+    this.#directory = new Directory(this.#parts);
   }
 
   /** Refuses wrong credentials. If the homeserver is down it resolves, and keeps trying in the background. */
   async start(): Promise<void> {
-    const { registration, log, session, signal } = this.#deps;
+    const { registration, log, session, signal } = this.#parts;
     let connected: Promise<Connection>;
     if (registration) {
       const listener = new Listener({
@@ -107,17 +111,17 @@ export class Matrix {
       this.#active?.federationBackfill.runDue();
       // No key can come during an outage.
       if (!this.#active || this.#health.problem) return;
-      this.#deps.dispatcher.reportUnableToDecrypt();
+      this.#parts.dispatcher.reportUnableToDecrypt();
       this.#active.unreadable.checkAll();
     } catch (error) {
       // The storage watch reports a full disk once.
       if (!isStorageFailure(error))
-        this.#deps.log.error({ err: error }, "Invites and late keys could not be looked after");
+        this.#parts.log.error({ err: error }, "Invites and late keys could not be looked after");
     }
   }
 
   status(): MatrixStatus {
-    const { session, registration } = this.#deps;
+    const { session, registration } = this.#parts;
     const problem = session.refusal?.message ?? this.#health.problem;
     return {
       healthy: problem === undefined,
@@ -129,17 +133,17 @@ export class Matrix {
   }
 
   async #connect(firstTry: Promise<void>): Promise<Connection> {
-    const { session } = this.#deps;
+    const { session } = this.#parts;
     const tries = [firstTry];
     await this.#health.persist(() => tries.pop() ?? session.open());
-    const connection = await this.#health.persist(() => Connection.open(this.#deps));
+    const connection = await this.#health.persist(() => Connection.open(this.#parts));
     this.#connection = connection;
     await this.#health.persist(() => connection.catchUp());
     return connection;
   }
 
   async #stayConnected(connection: Connection): Promise<void> {
-    const { moves, signal } = this.#deps;
+    const { moves, signal } = this.#parts;
     this.#active = connection;
     moves.onAdded(() => this.tick());
     connection.sendQueue.resume();

@@ -38,13 +38,13 @@ export interface Records extends RecordsDependencies {
   dispatcher: Dispatcher;
 }
 
-export function openRecords(deps: RecordsDependencies): Records {
-  const taps = new TapTargets(deps);
-  const moves = new RoomMoves(deps.db);
-  const undecrypted: Undecrypted = new UndecryptedEvents(deps);
-  const remoteTimelines = new RemoteTimelines(deps);
-  const life = new RoomLife({ ...deps, moves });
-  const results = new SendResults({ ...deps, taps });
-  const dispatcher = new Dispatcher({ ...deps, life, results, undecrypted, remoteTimelines });
-  return { ...deps, taps, moves, undecrypted, remoteTimelines, life, results, dispatcher };
+export function openRecords(parts: RecordsDependencies): Records {
+  const taps = new TapTargets(parts);
+  const moves = new RoomMoves(parts.db);
+  const undecrypted: Undecrypted = new UndecryptedEvents(parts);
+  const remoteTimelines = new RemoteTimelines(parts);
+  const life = new RoomLife({ ...parts, moves });
+  const results = new SendResults({ ...parts, taps });
+  const dispatcher = new Dispatcher({ ...parts, life, results, undecrypted, remoteTimelines });
+  return { ...parts, taps, moves, undecrypted, remoteTimelines, life, results, dispatcher };
 }

@@ -8,8 +8,8 @@ import { Outbox } from "./send/outbox.ts";
 export class RestorePoint {
   readonly #store: SessionStore;
 
-  constructor(private readonly deps: { db: Db; clock: Clock }) {
-    this.#store = new SessionStore(deps.db);
+  constructor(private readonly parts: { db: Db; clock: Clock }) {
+    this.#store = new SessionStore(parts.db);
   }
 
   /** Whose database it is, if that account has ever logged in. */
@@ -24,10 +24,10 @@ export class RestorePoint {
   }
 
   set(takenAt: number): void {
-    const { db } = this.deps;
+    const { db } = this.parts;
     db.transaction(() => {
       markRestored(db);
-      new Outbox(this.deps).distrust();
+      new Outbox(this.parts).distrust();
       // The backup may itself be of a restore that had not caught up.
       this.#store.set("restored_from", String(Math.min(takenAt, this.get() ?? takenAt)));
     });

@@ -4,7 +4,7 @@ import type { Config } from "../config/schema.ts";
 import { isSent, type Messages, onePerLine, type SentMessage } from "../messages/messages.ts";
 import type { Preferences } from "../people/preferences.ts";
 import type { Deliveries } from "./deliveries/deliveries.ts";
-import type { Delivery, Destination, Entry, Progress } from "./deliveries/delivery.ts";
+import type { Addressed, Delivery, Destination, Entry, Progress } from "./deliveries/delivery.ts";
 import type { Nudge } from "./nudge.ts";
 import { describeReason } from "./reason.ts";
 import type { NudgeStore } from "./store.ts";
@@ -36,6 +36,12 @@ export class Lookup {
       return delivery ? [[number, deliveries.withNudge(delivery)] as const] : [];
     });
     return { message, items: new Map(items) };
+  }
+
+  /** What a message carries of the bot's own deliveries, in order. */
+  entriesOf(message: number): Entry<Addressed>[] {
+    const { messages, deliveries } = this.parts;
+    return deliveries.addressed(messages.itemsOf(message).map(({ delivery }) => delivery));
   }
 
   /** The first message that showed it, outside a digest. */

@@ -84,6 +84,13 @@ export interface Draft extends NudgeRequest, Pick<Nudge, "follows" | "closed" | 
   attachments?: Attachment[] | null;
 }
 
+/** A webhook's sender cannot shorten its message and try again, so a long one is cut and not refused. */
+export function cutToFit(text: string): string {
+  if (Buffer.byteLength(text) <= MAX_TEXT_BYTES) return text;
+  const room = new Uint8Array(MAX_TEXT_BYTES - Buffer.byteLength("…"));
+  return `${text.slice(0, new TextEncoder().encodeInto(text, room).read)}…`;
+}
+
 export function isFromToken({ source }: Pick<Nudge, "source">): boolean {
   return !source.includes(":");
 }

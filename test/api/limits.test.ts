@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { MB } from "../../src/nudges/attachments/limits.ts";
+import { MIB } from "../../src/nudges/attachments/limits.ts";
 import { jpeg } from "../support/pictures.ts";
 import { secretOf, World } from "../support/world.ts";
 
@@ -33,8 +33,8 @@ describe.each([
   ["100 levels", 100, 413, (n) => [GENERIC, nested(n)]],
   ["100 levels", 100, 413, (n) => ["/hooks/gotify/message", nested(n)]],
   ["200 parts", 200, 400, (n) => [GENERIC, form(part("a").repeat(n)), MULTIPART]],
-  ["4 MiB", 4 * MB, 413, (n) => [GENERIC, form(part("a".repeat(n))), MULTIPART]],
-  ["4 MiB", 4 * MB, 413, (n) => [GENERIC, "text=".padEnd(n, "a")]],
+  ["4 MiB", 4 * MIB, 413, (n) => [GENERIC, form(part("a".repeat(n))), MULTIPART]],
+  ["4 MiB", 4 * MIB, 413, (n) => [GENERIC, "text=".padEnd(n, "a")]],
   ["10 files", 10, 400, (n) => ["/v1/nudges", { text: "a", action_class: "a", attachments: files(n) }]],
 ])("the limit of %s (case %#)", (cause, limit, status, request) => {
   test("can be reached", async () => {
@@ -63,8 +63,8 @@ const host = Array.from({ length: 10 ** 6 }, (_, at) => String.fromCharCode(0x4e
 
 // Work that grew faster than these would not end within the test's time.
 test.each([
-  ["spaces in a Content-Type", 202, GENERIC, "a", { "content-type": `a/b${" ".repeat(MB)}!` }],
-  ["spaces before a text", 400, "/hooks/alertmanager", `${" ".repeat(MB)}a`, {}],
+  ["spaces in a Content-Type", 202, GENERIC, "a", { "content-type": `a/b${" ".repeat(MIB)}!` }],
+  ["spaces before a text", 400, "/hooks/alertmanager", `${" ".repeat(MIB)}a`, {}],
   ["a long host name", 200, "/", { topic: "a", attach: `http://${host}` }, {}],
   ["millions of parts", 400, GENERIC, form("--b\r\n\r\n\r\n".repeat(3_000_000)), MULTIPART],
 ])("%s cost nothing", async (_what, status, url, payload, headers) => {
@@ -81,5 +81,5 @@ test("a JPEG is measured behind a megabyte of metadata, but is not searched that
     return world.features.lookup.byId(id).nudge.files[0].width;
   };
   expect(await widthBehind(Buffer.concat(Array(16).fill(comment)))).toBe(40);
-  expect(await widthBehind(Buffer.alloc(MB))).toBeUndefined();
+  expect(await widthBehind(Buffer.alloc(MIB))).toBeUndefined();
 });

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { HOUR } from "../../src/base/time/clock.ts";
 import { ANA, BEN, secretOf, World } from "../support/world.ts";
 
 const dryRun = async (world, token, action_class) =>

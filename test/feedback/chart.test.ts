@@ -36,6 +36,7 @@ test("the six busiest classes are shown, busiest first, and the rest are counted
   await world.nudge({ action_class: "unrated" });
   vi.mocked(drawChart).mockResolvedValueOnce({ png: new Uint8Array(1), width: 1, height: 1, name: "x.png" });
   world.say(world.dm(ANA), ANA, "!stats chart");
+  await expect.poll(() => drawChart).toHaveBeenCalled();
   const { classes, classesLeftOut } = chartSeries(...vi.mocked(drawChart).mock.lastCall);
   expect([classes.length, classes[0]?.actionClass, classesLeftOut]).toEqual([6, "h", 2]);
 });

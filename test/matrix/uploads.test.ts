@@ -24,7 +24,7 @@ test("a file over the homeserver's limit is refused unsent, on a server before M
   });
   await expect(upload()).rejects.toMatchObject({
     code: "too_large",
-    message: "the homeserver takes at most 1 MB",
+    message: "the homeserver takes at most 1 MiB",
   });
 });
 

@@ -113,7 +113,7 @@ test.each([
   [[{ name: "a" }], 400, "attachments.0.data"],
   [[file("a", "")], 400, "attachments.0: the file is empty"],
   [Array(11).fill(file("a")), 400, "at most 10 files"],
-  [[file("a", Buffer.alloc(15 * 2 ** 20 + 1))], 413, "at most 15 MB"],
+  [[file("a", Buffer.alloc(15 * 2 ** 20 + 1))], 413, "at most 15 MiB"],
 ])("bad files are refused with the cause (%#)", async (attachments, status, message) => {
   const world = new World();
   const answer = await world.call("POST", "/v1/nudges", { ...door, action_class: "door", attachments });

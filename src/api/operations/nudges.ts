@@ -43,7 +43,7 @@ export function nudgeOperations(parts: Parts): Operation[] {
         for: addressee,
         ...request.shape,
         send_at: sendAt,
-        attachments: attachments.nullish().describe("Up to ten files of 15 MB. A picture shows inline."),
+        attachments: attachments.nullish().describe("Up to ten files of 15 MiB. A picture shows inline."),
         dry_run: z.boolean().nullish().describe("Only ask what the gate would do."),
       }),
       output: nudgeView,

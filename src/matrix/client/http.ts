@@ -2,6 +2,7 @@ import { stringify } from "node:querystring";
 import { MatrixError } from "matrix-bot-sdk";
 import { request } from "undici";
 import { z } from "zod";
+import { tryJson } from "../../base/json.ts";
 import { isRecord } from "../../base/record.ts";
 import { HOUR, SECOND } from "../../base/time/clock.ts";
 import { ApprovalNeeded, HomeserverError } from "./homeserver-error.ts";
@@ -37,7 +38,8 @@ export async function callHomeserver(endpoint: Endpoint, call: Call, token?: str
       throw new HomeserverError(0, undefined, undefined, typeof code === "string" ? code : undefined);
     },
   );
-  const answer = parseOrKeep(text);
+  // A proxy in front of the homeserver answers with a web page.
+  const answer = tryJson(text) ?? text;
   if (status < 300) return answer;
   const page = status === 401 && challenge.safeParse(answer).data;
   if (page) throw new ApprovalNeeded(page.url);
@@ -69,15 +71,6 @@ async function exchange(
   });
   const headers = response.headers as Record<string, string>;
   return { status: response.statusCode, headers, text: await response.body.text() };
-}
-
-/** A proxy in front of the homeserver answers with a web page. */
-function parseOrKeep(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
 }
 
 /** A path in the client API, with every value escaped. */

@@ -26,7 +26,7 @@ const DEVICE_NAME = "nudgeloop";
 const identity = z.object({ user_id: z.string(), device_id: z.string().optional() });
 const login = z.object({ access_token: z.string() });
 
-interface Dependencies {
+interface Parts {
   db: Db;
   config: MatrixConfig;
   registration: Registration | undefined;
@@ -47,15 +47,15 @@ export class Session {
   readonly client: Client;
   /** For a call that someone is waiting on: it gives up after `PATIENCE`. */
   readonly impatientClient: Client;
-  readonly #deps: Dependencies;
+  readonly #parts: Parts;
   readonly #store: SessionStore;
   readonly #endpoint: Endpoint;
   #token: string | undefined;
   #loggingIn: Promise<void> | undefined;
 
-  constructor(deps: Dependencies) {
-    const { db, config, registration, signal } = deps;
-    this.#deps = deps;
+  constructor(parts: Parts) {
+    const { db, config, registration, signal } = parts;
+    this.#parts = parts;
     this.#store = new SessionStore(db);
     this.client = new Client(config.user_id, (call) => this.call(call));
     this.impatientClient = new Client(config.user_id, (call) => this.call({ ...call, timeout: PATIENCE }));
@@ -72,7 +72,7 @@ export class Session {
 
   /** A `Refusal` means that the configuration is wrong. After any other error, try again. */
   async open(): Promise<void> {
-    const { config, registration } = this.#deps;
+    const { config, registration } = this.#parts;
     try {
       if (registration) await this.#openAsAppservice(registration);
       else if (config.password) await this.#openByPassword();
@@ -89,10 +89,10 @@ export class Session {
     try {
       return await this.#call(call);
     } catch (error) {
-      if (!hasErrcode(error, "M_UNKNOWN_TOKEN") || !this.#deps.config.password) throw error;
+      if (!hasErrcode(error, "M_UNKNOWN_TOKEN") || !this.#parts.config.password) throw error;
       if (token === this.#token) {
         this.#loggingIn ??= this.#logIn()
-          .then(this.#deps.onRenewed)
+          .then(this.#parts.onRenewed)
           .finally(() => {
             this.#loggingIn = undefined;
           });
@@ -106,7 +106,7 @@ export class Session {
   readonly request: Request = (method, path, body, query) => this.call({ method, path, body, query });
 
   async #call(call: Call): Promise<unknown> {
-    const { config, registration } = this.#deps;
+    const { config, registration } = this.#parts;
     const query = registration ? { ...call.query, ...this.#impersonation() } : call.query;
     try {
       const answer = await callHomeserver(this.#endpoint, { ...call, query }, this.#token);
@@ -114,14 +114,14 @@ export class Session {
       return answer;
     } catch (error) {
       if (isOutage(error) && !wasRejected(error)) this.outages++;
-      if (hasErrcode(error, "M_LIMIT_EXCEEDED")) this.#deps.onLimited?.();
+      if (hasErrcode(error, "M_LIMIT_EXCEEDED")) this.#parts.onLimited?.();
       if (hasErrcode(error, "M_UNKNOWN_TOKEN") && !config.password) this.#refuseToken();
       throw error;
     }
   }
 
   #impersonation(): Record<string, string> {
-    const { user_id } = this.#deps.config;
+    const { user_id } = this.#parts.config;
     const device = this.deviceId;
     // Synapse before 1.141 knows only the unstable name.
     return device ? { user_id, device_id: device, "org.matrix.msc3202.device_id": device } : { user_id };
@@ -134,7 +134,7 @@ export class Session {
   }
 
   async #openAsAppservice({ asToken, isSender }: Registration): Promise<void> {
-    const { user_id } = this.#deps.config;
+    const { user_id } = this.#parts.config;
     if (!isSender) {
       const username = localpartOf(user_id);
       const body = { type: "m.login.application_service", username, inhibit_login: true };
@@ -158,7 +158,7 @@ export class Session {
 
   /** Chosen and stored before the homeserver hears of it, so that a crash leaves no second device behind. */
   async #ownDevice(): Promise<string> {
-    const { db, config } = this.#deps;
+    const { db, config } = this.#parts;
     const stored = this.#store.get("device_id");
     // After a restore, the old device's ratchets have moved on since the backup.
     if (stored && !isRestored(db)) return stored;
@@ -180,7 +180,7 @@ export class Session {
   async #logIn(): Promise<void> {
     // Trying a wrong password again and again could lock the account.
     if (this.refusal) throw new HomeserverError(401, "M_UNKNOWN_TOKEN");
-    const { user_id, password } = this.#deps.config;
+    const { user_id, password } = this.#parts.config;
     const body = {
       type: "m.login.password",
       identifier: { type: "m.id.user", user: user_id },
@@ -202,7 +202,7 @@ export class Session {
   #refuseToken(): void {
     this.refusal = new Refusal(
       "unauthorized",
-      this.#deps.registration
+      this.#parts.registration
         ? "The homeserver does not know the registration's as_token. List the file under app_service_config_files, and restart the homeserver."
         : "The homeserver does not accept matrix.access_token: it is wrong, expired or revoked. Put a new one there, then start again.",
     );
@@ -210,7 +210,7 @@ export class Session {
 
   async #whoAmI(): Promise<string | undefined> {
     const { user_id, device_id } = identity.parse(await this.client.getWhoAmI());
-    if (user_id === this.#deps.config.user_id) return device_id;
+    if (user_id === this.#parts.config.user_id) return device_id;
     throw new Refusal("invalid", `These credentials belong to ${user_id}. Correct matrix.user_id.`);
   }
 }

@@ -25,7 +25,7 @@ import { retryUndecrypted } from "./unable-to-decrypt.ts";
 
 const payload = z.object({ type: z.string(), content: z.record(z.string(), z.unknown()) });
 
-interface Dependencies extends OwnDevice {
+interface Parts extends OwnDevice {
   log: Log;
 }
 
@@ -48,7 +48,7 @@ export class Encryption {
   #flushIsQueued = false;
 
   private constructor(
-    private readonly own: Dependencies,
+    private readonly own: Parts,
     private readonly engine: Engine,
   ) {
     this.#identity = new Identity(own, engine);
@@ -57,7 +57,7 @@ export class Encryption {
   }
 
   /** Needs no network. */
-  static async open(own: Dependencies): Promise<Encryption> {
+  static async open(own: Parts): Promise<Encryption> {
     adoptDevice(own.db, own.userId, own.deviceId);
     return new Encryption(own, await Engine.open(own.db, own.userId, own.deviceId, own.request));
   }

@@ -13,7 +13,7 @@ import type { Arrival } from "./dispatch.ts";
 const ROOMS_AT_ONCE = 8;
 const PING_FAILURES = ["M_BAD_STATUS", "M_CONNECTION_FAILED", "M_CONNECTION_TIMEOUT", "M_URL_NOT_SET"];
 
-interface Dependencies extends Records {
+interface Parts extends Records {
   session: Session;
   decrypter: Decrypter;
   registration: Registration;
@@ -24,13 +24,13 @@ export class Appservice {
   readonly #unpushed: UnpushedBackfill;
   #mended: Round | undefined;
 
-  constructor(private readonly deps: Dependencies) {
-    this.#unpushed = new UnpushedBackfill(deps);
+  constructor(private readonly parts: Parts) {
+    this.#unpushed = new UnpushedBackfill(parts);
   }
 
   /** The homeserver may take minutes to send what was missed, and messages must not go out on stale state. */
   async catchUp(): Promise<void> {
-    const { session, decrypter, rooms } = this.deps;
+    const { session, decrypter, rooms } = this.parts;
     const joined = new Set(await fetchJoinedRooms(session));
     const { botId } = rooms;
     const leave = {
@@ -56,7 +56,7 @@ export class Appservice {
 
   /** After an outage or a backlog, looks for unpushed events in the rooms where nothing has been said since. */
   async mend(): Promise<void> {
-    const { session, decrypter, rooms } = this.deps;
+    const { session, decrypter, rooms } = this.parts;
     const [round, settled] = [this.#unpushed.round(), this.#unpushed.isSettled()];
     if (round === this.#mended) return;
     // The bot's own join may be among them.
@@ -70,7 +70,7 @@ export class Appservice {
   async #recover(candidates: Iterable<RoomId | undefined>): Promise<void> {
     const waiting = [...candidates].filter(
       (room): room is RoomId =>
-        room !== undefined && this.#unpushed.isPossibleIn(room) && this.deps.rooms.isJoined(room),
+        room !== undefined && this.#unpushed.isPossibleIn(room) && this.parts.rooms.isJoined(room),
     );
     const take = (events: WireEvent[]): Promise<void> => this.#take(events);
     while (waiting.length > 0) {
@@ -83,7 +83,7 @@ export class Appservice {
   }
 
   async #take(events: WireEvent[]): Promise<void> {
-    const { rooms, decrypter } = this.deps;
+    const { rooms, decrypter } = this.parts;
     const joins = new Set<string | undefined>();
     for (const event of events) if (isJoinOf(rooms.botId, event)) joins.add(event.room_id);
     const entered = new Set(joins);
@@ -105,7 +105,7 @@ export class Appservice {
 
   /** Proves that traffic flows both ways. It also makes Synapse send at once what it has been holding back. */
   async ping(): Promise<void> {
-    const { session, registration } = this.deps;
+    const { session, registration } = this.parts;
     const path = `/_matrix/client/v1/appservice/${encodeURIComponent(registration.id)}/ping`;
     try {
       await session.call({ method: "POST", path, body: {} });
@@ -128,7 +128,7 @@ export class Appservice {
 
   /** One broken room must not hold up the start, or the other rooms' transactions. */
   async #unlessBroken<Result>(room: RoomId, reading: Promise<Result>): Promise<Result | undefined> {
-    const { session, log } = this.deps;
+    const { session, log } = this.parts;
     try {
       return await reading;
     } catch (error) {
@@ -139,6 +139,6 @@ export class Appservice {
   }
 
   async #stateOf(room: RoomId): Promise<Arrival> {
-    return { room, state: await fetchState(this.deps.session, room) };
+    return { room, state: await fetchState(this.parts.session, room) };
   }
 }

@@ -32,7 +32,7 @@ export type Arrival = TimelineArrival | { room: RoomId; state: readonly StateEve
 
 export type Undecrypted = UndecryptedEvents<WireEvent, { position: number; live: boolean }>;
 
-interface Dependencies {
+interface Parts {
   db: Db;
   log: Log;
   rooms: Rooms;
@@ -47,8 +47,8 @@ interface Dependencies {
 export class Dispatcher {
   readonly seen: SeenEvents;
 
-  constructor(private readonly deps: Dependencies) {
-    this.seen = new SeenEvents(deps.db);
+  constructor(private readonly parts: Parts) {
+    this.seen = new SeenEvents(parts.db);
   }
 
   /** `alongside` joins the commit; it moves the cursor. If this throws, nothing has happened. */
@@ -58,22 +58,22 @@ export class Dispatcher {
     } catch (error) {
       if (isStorageFailure(error)) throw error;
       // A savepoint costs more than most events do, so only a batch with a bad event pays for them.
-      this.#commit(arrivals, (work) => isolate(this.deps, work), alongside);
+      this.#commit(arrivals, (work) => isolate(this.parts, work), alongside);
     }
   }
 
   /** Tells features of the messages whose keys are overdue. History often has none, and is left out. */
   reportUnableToDecrypt(): void {
-    const { db, undecrypted, handle } = this.deps;
+    const { db, undecrypted, handle } = this.parts;
     db.transaction(() => {
       for (const { room, event, note } of undecrypted.overdue()) {
-        if (note.live) isolate(this.deps, () => handle(readUnableToDecrypt(event, room)));
+        if (note.live) isolate(this.parts, () => handle(readUnableToDecrypt(event, room)));
       }
     });
   }
 
   #commit(arrivals: readonly Arrival[], run: (work: () => void) => void, alongside?: () => void): void {
-    const { db, life, undecrypted } = this.deps;
+    const { db, life, undecrypted } = this.parts;
     db.transaction(() => {
       const seen = this.seen.begin();
       for (const arrival of arrivals) {
@@ -96,12 +96,12 @@ export class Dispatcher {
     const position = seen.add(event.event_id);
     if (position === undefined) return undefined;
     if (belongsAt !== undefined) return belongsAt;
-    this.deps.remoteTimelines.note(room, event, position);
+    this.parts.remoteTimelines.note(room, event, position);
     return position;
   }
 
   #take(arrival: TimelineArrival, position: number, seen: Sighting): void {
-    const { rooms, life, undecrypted, handle } = this.deps;
+    const { rooms, life, undecrypted, handle } = this.parts;
     const { room, event } = arrival;
     const live = arrival.live && rooms.isJoined(room);
     if (isState(event)) life.apply(room, event);
@@ -123,10 +123,10 @@ export class Dispatcher {
     const { event_id: id, sender, origin_server_ts: at, type, content } = event;
     if (type !== "m.room.message" && type !== "m.room.encrypted") return;
     const marker = markerIn(content);
-    if (marker) this.deps.results.confirm(marker, room, id);
+    if (marker) this.parts.results.confirm(marker, room, id);
     if (editedBy(event)) return;
-    isolate(this.deps, () =>
-      this.deps.handle({ kind: "echo", id, room, sender, at, position, about: marker?.about }),
+    isolate(this.parts, () =>
+      this.parts.handle({ kind: "echo", id, room, sender, at, position, about: marker?.about }),
     );
   }
 }

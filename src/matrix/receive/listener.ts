@@ -22,7 +22,7 @@ function digest(token: string): Buffer {
   return hash("sha256", token, "buffer");
 }
 
-interface Dependencies {
+interface Parts {
   log: Log;
   registration: Registration;
   /** Resolves once the transaction is durable. */
@@ -34,8 +34,8 @@ export class Listener {
   readonly #server: Server;
   readonly #token: Buffer;
 
-  constructor(private readonly deps: Dependencies) {
-    this.#token = digest(deps.registration.hsToken);
+  constructor(private readonly parts: Parts) {
+    this.#token = digest(parts.registration.hsToken);
     // Longer than Synapse keeps an idle connection, so that it never writes to one that is closing.
     this.#server = createServer({ keepAliveTimeout: 150_000 }, (request, response) => {
       void this.#serve(request, response);
@@ -43,7 +43,7 @@ export class Listener {
   }
 
   async listen(): Promise<void> {
-    const { host, port } = this.deps.registration;
+    const { host, port } = this.parts.registration;
     try {
       await once(this.#server.listen(port, host), "listening");
     } catch (error) {
@@ -62,7 +62,7 @@ export class Listener {
 
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const [status, body] = await this.#answer(request).catch((error) => {
-      this.deps.log.warn({ err: error }, "A transaction was not stored. The homeserver will send it again");
+      this.parts.log.warn({ err: error }, "A transaction was not stored. The homeserver will send it again");
       return failure(503, "M_UNKNOWN", "The transaction was not stored");
     });
     response.statusCode = status;
@@ -94,7 +94,7 @@ export class Listener {
     }
     const events = transaction.safeParse(body).data?.events;
     if (!events) return failure(400, "M_BAD_JSON", "The body has no list of events");
-    await this.deps.receive(events);
+    await this.parts.receive(events);
     return [200, {}];
   }
 }

@@ -51,7 +51,7 @@ const syncResponse = z.object({
     .prefault({}),
 });
 
-interface Dependencies extends Records {
+interface Parts extends Records {
   session: Session;
   decrypter: Decrypter;
   encryption: Encryption | undefined;
@@ -62,14 +62,14 @@ export class Sync {
   readonly #store: SessionStore;
   readonly #gaps: GapBackfill;
 
-  constructor(private readonly deps: Dependencies) {
-    this.#store = new SessionStore(deps.db);
-    this.#gaps = new GapBackfill(deps);
+  constructor(private readonly parts: Parts) {
+    this.#store = new SessionStore(parts.db);
+    this.#gaps = new GapBackfill(parts);
   }
 
   /** One sync. If it throws, the next one covers the same ground. */
   async poll(waitForNews: boolean): Promise<void> {
-    const { session, decrypter, encryption, rooms } = this.deps;
+    const { session, decrypter, encryption, rooms } = this.parts;
     const since = this.#store.get("cursor");
     await this.#learnNewStateTypes(since);
     const query = { filter: FILTER, timeout: String(waitForNews ? LONG_POLL : 0), ...(since && { since }) };
@@ -100,7 +100,7 @@ export class Sync {
 
   /** A sync brings only changes, so state of a type that an earlier release did not keep is fetched once. */
   async #learnNewStateTypes(since: string | undefined): Promise<void> {
-    const { session, decrypter, rooms } = this.deps;
+    const { session, decrypter, rooms } = this.parts;
     const types = STATE_TYPES.join();
     if (this.#store.get("state_types") === types) return;
     for (const room of since ? rooms.joined() : []) {
@@ -121,7 +121,7 @@ export class Sync {
     update: z.output<typeof roomUpdate>,
     since: string | undefined,
   ): Promise<Arrival[]> {
-    const { rooms, decrypter } = this.deps;
+    const { rooms, decrypter } = this.parts;
     const { events, limited, prev_batch } = update.timeline;
     const memberships = [...update.state.events, ...events].filter((event) =>
       isMembershipOf(rooms.botId, event),

@@ -16,17 +16,17 @@ const JOIN_PATIENCE = 5 * SECOND;
 /** The preset allows guests. None could get in, but clients announce it in the room. */
 const NO_GUESTS = { type: "m.room.guest_access", state_key: "", content: { guest_access: "forbidden" } };
 
-interface Dependencies extends Records {
+interface Parts extends Records {
   session: Session;
   encryption: Encryption | undefined;
 }
 
 /** Finds a person's DM, or opens it once. A `Refusal` carries the clause that says why there is none. */
 export class DirectRooms {
-  constructor(private readonly deps: Dependencies) {}
+  constructor(private readonly parts: Parts) {}
 
   async of(user: UserId): Promise<RoomId> {
-    const { db, rooms, moves, handle, clock } = this.deps;
+    const { db, rooms, moves, handle, clock } = this.parts;
     // The room to which they have just invited the bot may be about to become their DM.
     await waitFor(() => rooms.dmOf(user) !== undefined || !moves.isAcceptingFrom(user), JOIN_PATIENCE);
     const known = rooms.dmOf(user);
@@ -48,7 +48,7 @@ export class DirectRooms {
       }
       db.transaction(() => {
         rooms.setDm(user, room);
-        isolate(this.deps, () => handle({ kind: "entered", room, invited: false }));
+        isolate(this.parts, () => handle({ kind: "entered", room, invited: false }));
       });
       return room;
     } catch (error) {
@@ -60,7 +60,7 @@ export class DirectRooms {
 
   /** After an outage, a message can be ready before the news of a third member has come. */
   async #isStillPrivate(room: RoomId, user: UserId): Promise<boolean> {
-    const { db, rooms, life, session } = this.deps;
+    const { db, rooms, life, session } = this.parts;
     const others = (await fetchMembers(session, room))
       .filter(({ state_key }) => state_key !== user && state_key !== rooms.botId)
       .filter(({ content }) => isPresent(content.membership))
@@ -71,7 +71,7 @@ export class DirectRooms {
 
   /** A bridge has one portal for each chat, and its ghost leaves any other DM. */
   async #findPortal(user: UserId): Promise<RoomId | undefined> {
-    const { db, rooms } = this.deps;
+    const { db, rooms } = this.parts;
     for (const room of rooms.joinedBy(user)) {
       if (!rooms.isBridged(room) || !rooms.isPrivateWith(room, user) || rooms.successor(room) !== room)
         continue;
@@ -83,7 +83,7 @@ export class DirectRooms {
   }
 
   #respectRefusal(user: UserId): void {
-    const { rooms, clock } = this.deps;
+    const { rooms, clock } = this.parts;
     const room = rooms.lastDmOf(user);
     // Leaving what had become a group says nothing about the bot.
     if (!room || rooms.people(room).some((person) => person !== user)) return;
@@ -95,7 +95,7 @@ export class DirectRooms {
   }
 
   async #findOpened(user: UserId): Promise<RoomId | undefined> {
-    const { rooms, session } = this.deps;
+    const { rooms, session } = this.parts;
     const isFor = (create?: { sender: string; content: Content }): boolean =>
       create?.sender === rooms.botId && create.content[OPENED_FOR] === user;
     for (const room of await fetchJoinedRooms(session)) {
@@ -111,7 +111,7 @@ export class DirectRooms {
   }
 
   async #create(user: UserId): Promise<RoomId> {
-    const { session, encryption } = this.deps;
+    const { session, encryption } = this.parts;
     const [reach] = encryption?.usable() ? await encryption.reach([user]) : [];
     // Encryption cannot be switched off again, and most bridges refuse a room that has it.
     const awaitsDevice = reach === "no-device";
@@ -128,13 +128,13 @@ export class DirectRooms {
       ],
     });
     const room = roomId.parse(created);
-    this.#learn(room, await fetchState(this.deps.session, room));
+    this.#learn(room, await fetchState(this.parts.session, room));
     return room;
   }
 
   /** Conduit's forks swallow an invite that fails in `createRoom`, and do not federate one that is put as state. */
   async #invite(room: RoomId, user: UserId): Promise<void> {
-    const { session, rooms } = this.deps;
+    const { session, rooms } = this.parts;
     await session.client.inviteUser(user, room);
     this.#learn(room, await fetchState(session, room));
     if (!rooms.state.member(room, user))
@@ -143,7 +143,7 @@ export class DirectRooms {
 
   /** What the dispatcher has learned meanwhile may be newer, and stays. */
   #learn(room: RoomId, state: StateEvent[]): void {
-    const { db, rooms, life } = this.deps;
+    const { db, rooms, life } = this.parts;
     const unknown = state.filter((event) => !rooms.state.knows(room, event));
     db.transaction(() => life.applyAll(room, unknown));
   }

@@ -26,11 +26,11 @@ export class Directory {
   readonly #users = new LRUCache<UserId, true>({ max: 10_000 });
   readonly #aliases = new LRUCache<RoomAlias, RoomId>({ max: 1000, ttl: MINUTE, noDeleteOnStaleGet: true });
 
-  constructor(private readonly deps: Records & { session: Session }) {}
+  constructor(private readonly parts: Records & { session: Session }) {}
 
   async resolve(address: Recipient | RoomAlias, member?: UserId): Promise<Recipient> {
     if (isUserId(address)) return this.#person(address);
-    const { rooms } = this.deps;
+    const { rooms } = this.parts;
     const room = rooms.successor(isRoomId(address) ? address : await this.#lookUp(address));
     if (!rooms.isJoined(room) && !(await this.#isJustJoining(room))) {
       throw new Refusal("not_found", `The bot is not in ${address}. Invite ${rooms.botId} there first.`);
@@ -40,7 +40,7 @@ export class Directory {
   }
 
   async #person(user: UserId): Promise<UserId> {
-    const { rooms, config, session } = this.deps;
+    const { rooms, config, session } = this.parts;
     if (user === rooms.botId)
       throw new Refusal("invalid", `${user} is the bot itself. Name a person or a room.`);
     if (this.#users.has(user) || config.admins.includes(user) || rooms.hasMet(user)) return user;
@@ -56,13 +56,13 @@ export class Directory {
     const fresh = this.#aliases.get(alias);
     if (fresh) return fresh;
     try {
-      const room = roomId.parse(await this.deps.session.impatientClient.resolveRoom(alias));
+      const room = roomId.parse(await this.parts.session.impatientClient.resolveRoom(alias));
       this.#aliases.set(alias, room);
       return room;
     } catch (error) {
       if (isFinal(error))
         throw new Refusal("not_found", `No room has the alias ${alias}. Check the spelling.`);
-      const { rooms } = this.deps;
+      const { rooms } = this.parts;
       const known =
         this.#aliases.get(alias, { allowStale: true }) ??
         rooms
@@ -80,7 +80,7 @@ export class Directory {
 
   /** Whoever has just invited the bot is a moment ahead of it. */
   async #isJustJoining(room: RoomId): Promise<boolean> {
-    const { rooms, moves } = this.deps;
+    const { rooms, moves } = this.parts;
     const isJoined = (): boolean => rooms.isJoined(room);
     const expected =
       (await waitFor(() => isJoined() || moves.isJoining(room), INVITE_LAG)) ||
@@ -89,12 +89,12 @@ export class Directory {
   }
 
   async #awaitMember(room: RoomId, user: UserId): Promise<void> {
-    const isKnown = (): boolean => this.deps.rooms.state.present(room).has(user);
+    const isKnown = (): boolean => this.parts.rooms.state.present(room).has(user);
     if (!isKnown() && (await this.#isThere(room, user))) await waitFor(isKnown, PATIENCE);
   }
 
   async #isThere(room: RoomId, user: UserId): Promise<boolean> {
-    const member = await this.deps.session.impatientClient
+    const member = await this.parts.session.impatientClient
       .getRoomStateEventContent(room, "m.room.member", user)
       .catch(() => undefined);
     return isRecord(member) && isPresent(member.membership);

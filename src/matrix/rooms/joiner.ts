@@ -13,7 +13,7 @@ const AT_ONCE = 4;
 const NOT_ALLOWED =
   "I join only when someone whom I know invites me. My admin can add you to “allow” in my configuration.";
 
-interface Dependencies {
+interface Parts {
   clock: Clock;
   log: Log;
   session: Session;
@@ -25,10 +25,10 @@ interface Dependencies {
 export class Joiner {
   readonly #running = new Map<RoomId, Promise<void>>();
 
-  constructor(private readonly deps: Dependencies) {}
+  constructor(private readonly parts: Parts) {}
 
   runDue(): void {
-    const { moves, clock, log, signal } = this.deps;
+    const { moves, clock, log, signal } = this.parts;
     if (signal.aborted) return;
     for (const move of moves.due(clock(), 2 * AT_ONCE)) {
       if (this.#running.has(move.room) || this.#running.size >= AT_ONCE) continue;
@@ -45,7 +45,7 @@ export class Joiner {
   }
 
   async #attempt(move: RoomMove): Promise<void> {
-    const { session, moves, clock, log } = this.deps;
+    const { session, moves, clock, log } = this.parts;
     const { room, askedBy, attempts } = move;
     if (attempts >= MAX_ATTEMPTS) {
       log.warn({ room, move: move.move }, "Giving up on a room. A new invite makes the bot try again");

@@ -11,7 +11,7 @@ import type { RoomMoves } from "./room-moves.ts";
 import type { StateEvent } from "./room-state.ts";
 import type { Rooms } from "./rooms.ts";
 
-interface Dependencies {
+interface Parts {
   db: Db;
   log: Log;
   config: Pick<Config, "admins" | "allow">;
@@ -22,16 +22,16 @@ interface Dependencies {
 
 /** Records changes of state, and draws their consequences: invites, arrivals, departures and upgrades. */
 export class RoomLife {
-  constructor(private readonly deps: Dependencies) {}
+  constructor(private readonly parts: Parts) {}
 
   /** The bot's own membership goes last, so that it arrives in a room that it knows. */
   applyAll(room: RoomId, state: readonly StateEvent[]): void {
-    const isOwn = (event: StateEvent): number => Number(isMembershipOf(this.deps.rooms.botId, event));
+    const isOwn = (event: StateEvent): number => Number(isMembershipOf(this.parts.rooms.botId, event));
     for (const event of state.toSorted((a, b) => isOwn(a) - isOwn(b))) this.apply(room, event);
   }
 
   apply(room: RoomId, event: StateEvent): void {
-    const { rooms } = this.deps;
+    const { rooms } = this.parts;
     const user = event.state_key as UserId;
     const hadJoined = rooms.hasJoined(room, user);
     rooms.apply(room, event);
@@ -45,11 +45,11 @@ export class RoomLife {
       if (membership === "join" && rooms.isJoined(room)) this.#raise({ kind: "member-joined", room, user });
     } else if (membership === "join") this.#arrive(room);
     else if (membership === "invite") this.#answerInvite(room, event.sender);
-    else this.deps.moves.take(room);
+    else this.parts.moves.take(room);
   }
 
   #answerInvite(room: RoomId, inviter: string): void {
-    const { config, rooms, moves, log } = this.deps;
+    const { config, rooms, moves, log } = this.parts;
     const patterns = [inviter, `*:${serverOf(inviter)}`, "*"];
     if (
       [...config.admins, ...config.allow].some((entry) => patterns.includes(entry)) ||
@@ -65,7 +65,7 @@ export class RoomLife {
   }
 
   #arrive(room: RoomId): void {
-    const { moves, log } = this.deps;
+    const { moves, log } = this.parts;
     const asked = moves.take(room);
     const predecessor = this.#predecessorOf(room);
     if (predecessor && this.#replacementOf(predecessor) === room) this.#carryOver(predecessor, room);
@@ -81,7 +81,7 @@ export class RoomLife {
   }
 
   #adoptAsDm(room: RoomId): void {
-    const { rooms } = this.deps;
+    const { rooms } = this.parts;
     const person = rooms.soleMember(room);
     if (!person || !rooms.isPrivateWith(room, person)) return;
     const current = rooms.dmOf(person);
@@ -89,7 +89,7 @@ export class RoomLife {
   }
 
   #chase(room: RoomId): void {
-    const { rooms, moves } = this.deps;
+    const { rooms, moves } = this.parts;
     const replacement = this.#replacementOf(room);
     if (!replacement || rooms.successor(room) !== room) return;
     if (rooms.isJoined(replacement)) {
@@ -100,23 +100,23 @@ export class RoomLife {
   }
 
   #carryOver(from: RoomId, to: RoomId): void {
-    const { rooms } = this.deps;
+    const { rooms } = this.parts;
     if (rooms.successor(from) !== from) return;
     rooms.setSuccessor(from, to);
     this.#raise({ kind: "upgraded", from, to });
   }
 
   #replacementOf(room: RoomId): RoomId | undefined {
-    return asRoomId(this.deps.rooms.state.get(room, "m.room.tombstone")?.content.replacement_room);
+    return asRoomId(this.parts.rooms.state.get(room, "m.room.tombstone")?.content.replacement_room);
   }
 
   #predecessorOf(room: RoomId): RoomId | undefined {
-    const predecessor = this.deps.rooms.state.get(room, "m.room.create")?.content.predecessor;
+    const predecessor = this.parts.rooms.state.get(room, "m.room.create")?.content.predecessor;
     return isRecord(predecessor) ? asRoomId(predecessor.room_id) : undefined;
   }
 
   #raise(event: MatrixEvent): void {
-    isolate(this.deps, () => this.deps.handle(event));
+    isolate(this.parts, () => this.parts.handle(event));
   }
 }
 

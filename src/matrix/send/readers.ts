@@ -16,11 +16,11 @@ export type Obstacle = Unreadable["cause"];
 
 /** Finds out whether a message could be read if it were sent now. */
 export class Readers {
-  constructor(private readonly deps: Records & { session: Session; encryption: Encryption | undefined }) {}
+  constructor(private readonly parts: Records & { session: Session; encryption: Encryption | undefined }) {}
 
   /** Undefined also where the send would fail for a reason of its own, which the send then reports. */
   async obstacleFor({ room, person }: Audience, isEncrypted = false): Promise<Obstacle | undefined> {
-    const { rooms } = this.deps;
+    const { rooms } = this.parts;
     if (!room) return person && (await this.#reach([person])) === "unreachable" ? "unreachable" : undefined;
     if (!rooms.isJoined(room)) return undefined;
     if (isEncrypted || rooms.state.get(room, "m.room.encryption")) return this.#inEncrypted(room, person);
@@ -29,7 +29,7 @@ export class Readers {
   }
 
   async #inEncrypted(room: RoomId, person: UserId | undefined): Promise<Obstacle | undefined> {
-    const { rooms } = this.deps;
+    const { rooms } = this.parts;
     const people = rooms.people(room);
     if (person && !people.includes(person)) return undefined;
     const reach = await this.#reach(person ? [person, ...rooms.bridges.botsFor(room, person)] : people);
@@ -38,7 +38,7 @@ export class Readers {
 
   /** Nothing is sent until they have a device, or have joined without one: as a ghost, or with a simple client. */
   async #inNewDm(room: RoomId, person: UserId): Promise<Obstacle | undefined> {
-    const { db, rooms, session, clock } = this.deps;
+    const { db, rooms, session, clock } = this.parts;
     const isUndecided = mayBecomePortal(rooms, room, clock());
     if (rooms.soleMember(room) !== person) return isUndecided ? "no-device" : undefined;
     const reach = await this.#reach([person]);
@@ -54,7 +54,7 @@ export class Readers {
 
   /** The best that holds for any of them. */
   async #reach(users: UserId[]): Promise<Reach | undefined> {
-    const { encryption } = this.deps;
+    const { encryption } = this.parts;
     const reaches = encryption?.usable() ? await encryption.reach(users) : [];
     return (["readable", "unreachable", "no-device"] as const).find((reach) => reaches.includes(reach));
   }

@@ -12,21 +12,21 @@ const relations = z.object({
   next_batch: z.string().optional(),
 });
 
-interface Dependencies extends Pick<Records, "db" | "outbox" | "rooms"> {
+interface Parts extends Pick<Records, "db" | "outbox" | "rooms"> {
   session: Session;
   roomEvents: RoomEvents;
 }
 
 /** Carries out a redaction that waits in the outbox. One that is made twice does no harm. */
 export async function sendRedaction(
-  deps: Dependencies,
+  parts: Parts,
   { id, priority }: Queued,
   room: RoomId,
   { event, withEdits }: Redaction,
 ): Promise<void> {
-  const { db, outbox, roomEvents } = deps;
+  const { db, outbox, roomEvents } = parts;
   // An edit keeps its own copy of the text, and can be found only while its original stands.
-  const edits = withEdits ? await fetchOwnEdits(deps, room, event) : [];
+  const edits = withEdits ? await fetchOwnEdits(parts, room, event) : [];
   if (edits.length === 0) await roomEvents.redact(room, event);
   await db.write(() => {
     outbox.remove(id);
@@ -36,11 +36,7 @@ export async function sendRedaction(
 }
 
 /** The SDK's `getRelationsForEvent` reads only the first page, which on Synapse is five events. */
-async function fetchOwnEdits(
-  { session, rooms }: Dependencies,
-  room: RoomId,
-  event: EventId,
-): Promise<EventId[]> {
+async function fetchOwnEdits({ session, rooms }: Parts, room: RoomId, event: EventId): Promise<EventId[]> {
   const path = `/_matrix/client/v1/rooms/${encodeURIComponent(room)}/relations/${encodeURIComponent(event)}/m.replace`;
   const edits: EventId[] = [];
   let from: string | undefined;

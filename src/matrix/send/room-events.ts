@@ -14,7 +14,7 @@ import type { RateLimiter } from "./rate-limiter.ts";
 
 export const NO_DEVICE = "the homeserver gave the bot no device, which encryption needs";
 
-interface Dependencies {
+interface Parts {
   session: Session;
   rooms: Rooms;
   rateLimiter: RateLimiter;
@@ -31,11 +31,11 @@ export interface Envelope {
 
 /** Puts events into rooms, encrypted wherever the room is. */
 export class RoomEvents {
-  constructor(private readonly deps: Dependencies) {}
+  constructor(private readonly parts: Parts) {}
 
   /** The news that a room is now encrypted may still be on its way, so plaintext needs the homeserver's word. */
   async envelopeFor(room: RoomId): Promise<Envelope> {
-    const { session, rooms, encryption } = this.deps;
+    const { session, rooms, encryption } = this.parts;
     const settings =
       rooms.state.get(room, "m.room.encryption")?.content ??
       (await fetchStateContent(session, room, "m.room.encryption"));
@@ -67,17 +67,17 @@ export class RoomEvents {
 
   async put(room: RoomId, type: string, txn: string, body: object): Promise<EventId> {
     const path = api`/rooms/${room}/send/${type}/${txn}`;
-    const answer = await this.#counted(this.deps.session.call({ method: "PUT", path, body }));
+    const answer = await this.#counted(this.parts.session.call({ method: "PUT", path, body }));
     return z.object({ event_id: eventId }).parse(answer).event_id;
   }
 
   async redact(room: RoomId, event: EventId): Promise<void> {
-    await this.#counted(this.deps.session.client.redactEvent(room, event));
+    await this.#counted(this.parts.session.client.redactEvent(room, event));
   }
 
   /** Every event counts against one rate limit. */
   async #counted(call: Promise<unknown>): Promise<unknown> {
-    const { rateLimiter } = this.deps;
+    const { rateLimiter } = this.parts;
     try {
       const answer = await call;
       rateLimiter.sent();
@@ -91,7 +91,7 @@ export class RoomEvents {
 
   async #upload(bytes: Uint8Array, contentType: string): Promise<string> {
     const view = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-    return z.string().parse(await this.deps.session.client.uploadContent(view, contentType));
+    return z.string().parse(await this.parts.session.client.uploadContent(view, contentType));
   }
 }
 

@@ -28,7 +28,7 @@ const UPGRADE_WAIT = HOUR;
 /** A message is given up if the homeserver, though reachable, has failed on it this often and it is a day old. */
 const MAX_FAILURES = 10;
 
-interface Dependencies extends Records {
+interface Parts extends Records {
   session: Session;
   roomEvents: RoomEvents;
   directRooms: DirectRooms;
@@ -39,26 +39,26 @@ interface Dependencies extends Records {
 export class MessageSender {
   readonly #uploads: Uploads;
 
-  constructor(private readonly deps: Dependencies) {
-    this.#uploads = new Uploads(deps.session);
+  constructor(private readonly parts: Parts) {
+    this.#uploads = new Uploads(parts.session);
   }
 
   /** Resolves if the step was made, or the message is set aside or has failed. Throws if it is worth another try. */
   async advance(id: number, failures: number): Promise<void> {
-    const { db, outbox, results, unreadable } = this.deps;
+    const { db, outbox, results, unreadable } = this.parts;
     const queued = outbox.byId(id);
     if (!queued) return;
     let room: RoomId | undefined;
     try {
       if (queued.progress === "unsure") await this.#lookFor(queued);
       else {
-        const opensDm = isUserId(queued.to) && !this.deps.rooms.dmOf(queued.to);
+        const opensDm = isUserId(queued.to) && !this.parts.rooms.dmOf(queued.to);
         room = await this.#roomFor(queued);
         // Opening a DM is a step of its own, so that the greeting which it queues can go first.
         if (opensDm) return;
         const redaction = queued.content?.redacts;
         await (redaction
-          ? sendRedaction(this.deps, queued, room, redaction)
+          ? sendRedaction(this.parts, queued, room, redaction)
           : this.#send(queued, room, failures));
       }
     } catch (error) {
@@ -70,7 +70,7 @@ export class MessageSender {
   }
 
   async #roomFor({ to, content }: Queued): Promise<RoomId> {
-    const { rooms, directRooms, unreadable } = this.deps;
+    const { rooms, directRooms, unreadable } = this.parts;
     if (isUserId(to)) {
       if (!rooms.dmOf(to)) await unreadable.require({ person: to });
       return directRooms.of(to);
@@ -89,7 +89,7 @@ export class MessageSender {
     room: RoomId,
     failures: number,
   ): Promise<void> {
-    const { db, outbox, rooms, roomEvents, results, clock, compose, fileOf, unreadable } = this.deps;
+    const { db, outbox, rooms, roomEvents, results, clock, compose, fileOf, unreadable } = this.parts;
     const envelope = await this.#envelopeFor(room, isUserId(to) ? to : undefined);
     const file = messageId ? fileOf(messageId) : given && ownPicture(given);
     if (given?.file && !file) throw new Refusal("not_found", "its nudge has been withdrawn");
@@ -125,7 +125,7 @@ export class MessageSender {
 
   /** Finding a reader may switch on the room's encryption, so the envelope is chosen afterwards. */
   async #envelopeFor(room: RoomId, person: UserId | undefined): Promise<Envelope> {
-    const { rooms, roomEvents, unreadable } = this.deps;
+    const { rooms, roomEvents, unreadable } = this.parts;
     const audience = { room, person: person ?? rooms.soleMember(room) };
     await unreadable.require(audience);
     const envelope = await roomEvents.envelopeFor(room);
@@ -135,9 +135,9 @@ export class MessageSender {
 
   /** Reads the bot's own messages back to when this one was queued, and confirms those that are waiting. */
   async #lookFor(queued: Queued): Promise<void> {
-    const { db, outbox, rooms, session, results } = this.deps;
+    const { db, outbox, rooms, session, results } = this.parts;
     const { to } = queued;
-    const room = queued.triedIn ?? (isUserId(to) ? await this.deps.directRooms.of(to) : rooms.successor(to));
+    const room = queued.triedIn ?? (isUserId(to) ? await this.parts.directRooms.of(to) : rooms.successor(to));
     const found: WireEvent[] = [];
     for await (const { chunk: own } of fetchOwnMessages(session, room, rooms.botId)) {
       found.push(...own.filter(({ content }) => outbox.byTxn(markerIn(content)?.txn ?? "")));
@@ -164,7 +164,7 @@ export class MessageSender {
     room: RoomId | undefined,
     failures: number,
   ): Promise<string | undefined> {
-    const { session, clock } = this.deps;
+    const { session, clock } = this.parts;
     if (error instanceof Refusal) return error.message.replace(/\.$/, "");
     const age = clock() - queuedAt;
     if (room && hasErrcode(error, "M_FORBIDDEN")) {

@@ -23,7 +23,7 @@ interface Attempt {
   done: Promise<void>;
 }
 
-interface Dependencies extends Records {
+interface Parts extends Records {
   messageSender: MessageSender;
   roomEvents: RoomEvents;
   rateLimiter: RateLimiter;
@@ -44,8 +44,8 @@ export class SendQueue {
   #woken = false;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly deps: Dependencies) {
-    deps.outbox.onChange((recipient) => {
+  constructor(private readonly parts: Parts) {
+    parts.outbox.onChange((recipient) => {
       this.#changed.add(recipient);
       this.#wake();
     });
@@ -53,7 +53,7 @@ export class SendQueue {
 
   /** Call it whenever contact with the homeserver is made or regained. */
   resume(): void {
-    for (const recipient of this.deps.outbox.recipients()) this.#changed.add(recipient);
+    for (const recipient of this.parts.outbox.recipients()) this.#changed.add(recipient);
     for (const setback of this.#setbacks.values()) setback.until = 0;
     this.#running = !this.#stopped;
     this.#wake();
@@ -75,13 +75,13 @@ export class SendQueue {
       try {
         if (this.#running) this.#dispatch();
       } catch (error) {
-        this.deps.log.error({ err: error }, "The outbox could not be read");
+        this.parts.log.error({ err: error }, "The outbox could not be read");
       }
     });
   }
 
   #dispatch(): void {
-    const { rateLimiter } = this.deps;
+    const { rateLimiter } = this.parts;
     clearTimeout(this.#timer);
     const now = performance.now();
     let wait = rateLimiter.pause();
@@ -111,7 +111,7 @@ export class SendQueue {
 
   #inOrder(now: number): Head[] {
     for (const recipient of this.#changed) {
-      const heads = this.deps.outbox.headsFor(recipient);
+      const heads = this.parts.outbox.headsFor(recipient);
       if (heads.length > 0) this.#heads.set(recipient, heads);
       else {
         this.#heads.delete(recipient);
@@ -124,13 +124,13 @@ export class SendQueue {
 
   /** A person and the id of their DM are two names for one timeline. */
   #laneOf(recipient: Recipient): Recipient {
-    const { rooms } = this.deps;
+    const { rooms } = this.parts;
     return isUserId(recipient) ? (rooms.dmOf(recipient) ?? recipient) : rooms.successor(recipient);
   }
 
   async #attempt(head: Head): Promise<void> {
     const { recipient, id } = head;
-    const { messageSender, rateLimiter, log } = this.deps;
+    const { messageSender, rateLimiter, log } = this.parts;
     const setback = this.#setbacks.get(recipient);
     const before = setback?.id === id ? setback.failures : 0;
     try {
@@ -151,7 +151,7 @@ export class SendQueue {
   }
 
   #tapIfSpare(): void {
-    const { taps, rateLimiter } = this.deps;
+    const { taps, rateLimiter } = this.parts;
     const tap = !this.#tapping && rateLimiter.hasSpare() && taps.next();
     if (!tap) return;
     this.#tapping = this.#tap(tap)
@@ -166,7 +166,7 @@ export class SendQueue {
 
   /** In the clear, as clients send reactions: the key cannot be hidden, and a wrapped one makes phones ring. */
   async #tap({ id, room, event, key }: TapTarget): Promise<void> {
-    const { db, roomEvents, taps } = this.deps;
+    const { db, roomEvents, taps } = this.parts;
     const content = { "m.relates_to": { rel_type: "m.annotation", event_id: event, key } };
     // M_DUPLICATE_ANNOTATION means that it is there. Any other refusal is not worth a report.
     await roomEvents.put(room, "m.reaction", `${event}-${id}`, content).catch(unlessFinal);

@@ -26,22 +26,22 @@ export class NotReadableYet extends Error {
 export class UnreadableMessages {
   readonly #checking = new Map<string, Promise<void>>();
 
-  constructor(private readonly deps: Records & { readers: Readers }) {}
+  constructor(private readonly parts: Records & { readers: Readers }) {}
 
   /** Throws `NotReadableYet`. A message also waits behind those that wait already, so that they keep their order. */
   async require(audience: Audience, isEncrypted?: boolean): Promise<void> {
-    const { db, readers } = this.deps;
+    const { db, readers } = this.parts;
     const othersWait = db.sql("SELECT 1 FROM outbox WHERE waits_for = ?").get(keyOf(audience));
     if (othersWait || (await readers.obstacleFor(audience, isEncrypted))) throw new NotReadableYet(audience);
   }
 
   hold(id: number, audience: Audience): void {
-    this.deps.outbox.setAside(id, keyOf(audience));
+    this.parts.outbox.setAside(id, keyOf(audience));
   }
 
   /** Works in the background. Most checks are answered from memory, as a look-up is repeated only now and then. */
   checkAll(): void {
-    const { db, log } = this.deps;
+    const { db, log } = this.parts;
     const keys = db.sql<string>("SELECT DISTINCT waits_for FROM outbox WHERE waits_for IS NOT NULL").pluck();
     for (const key of keys.all()) {
       if (this.#checking.has(key)) continue;
@@ -59,7 +59,7 @@ export class UnreadableMessages {
   }
 
   async #check(key: string): Promise<void> {
-    const { db, outbox, readers, results, clock } = this.deps;
+    const { db, outbox, readers, results, clock } = this.parts;
     const audience: Audience = JSON.parse(key);
     // The send itself finds out what a refusal means for the message.
     const cause = await readers.obstacleFor(audience).catch(unlessFinal);
@@ -73,7 +73,7 @@ export class UnreadableMessages {
 
   /** Once for each wait, and once more if an urgent message joins it. Answers and notices are not worth it. */
   #report(key: string, audience: Audience, cause: Obstacle): void {
-    const { db, clock, log, handle } = this.deps;
+    const { db, clock, log, handle } = this.parts;
     const first = db
       .sql<{ id: number; priority: number; reported: 0 | 1 }>(
         `SELECT id, priority, reported FROM outbox WHERE waits_for = ? AND message_id IS NOT NULL AND queued_at <= ?
@@ -83,7 +83,7 @@ export class UnreadableMessages {
     if (!first || first.reported) return;
     db.sql("UPDATE outbox SET reported = 1 WHERE id = ?").run(first.id);
     log.warn({ ...audience, cause }, "Messages wait until their reader can decrypt them");
-    isolate(this.deps, () =>
+    isolate(this.parts, () =>
       handle({ kind: "unreadable", ...audience, cause, urgent: first.priority === URGENT }),
     );
   }

@@ -51,7 +51,7 @@ export class Uploads {
   async #send({ size, type, read }: OutgoingFile, envelope: Envelope): Promise<Content> {
     // Synapse hangs up on a file that is too large, which would look like an outage.
     const limit = await this.#sizeLimit();
-    if (size > limit) throw new Refusal("too_large", `the homeserver takes at most ${megabytes(limit)} MB`);
+    if (size > limit) throw new Refusal("too_large", `the homeserver takes at most ${mebibytes(limit)} MiB`);
     const bytes = read();
     if (!bytes) throw new Refusal("not_found", "it is no longer stored");
     return envelope.upload(bytes, type);
@@ -71,6 +71,6 @@ function unlessUnknown(error: unknown): undefined {
   return error instanceof HomeserverError && error.status === 404 ? undefined : unlessFinal(error);
 }
 
-function megabytes(bytes: number): number {
+function mebibytes(bytes: number): number {
   return Number((bytes / 2 ** 20).toPrecision(3));
 }

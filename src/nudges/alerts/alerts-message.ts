@@ -1,5 +1,5 @@
 import { count, escapeMarkdown, lines, paragraphs } from "../../base/text.ts";
-import { MAX_TEXT_BYTES } from "../nudge.ts";
+import { cutToFit, MAX_TEXT_BYTES } from "../nudge.ts";
 import type { AlertDetails, Firing } from "./alert.ts";
 
 const MAX_LISTED = 20;
@@ -97,11 +97,4 @@ function list(alerts: ShownAlert[], shared: Parts, maxBytes: number): string {
   }
   if (items.length < alerts.length) items.push(`- … and ${alerts.length - items.length} more`);
   return items.join("\n");
-}
-
-/** A webhook's sender cannot shorten its message and try again, so a long one is cut and not refused. */
-export function cutToFit(text: string): string {
-  if (Buffer.byteLength(text) <= MAX_TEXT_BYTES) return text;
-  const room = new Uint8Array(MAX_TEXT_BYTES - Buffer.byteLength("…"));
-  return `${text.slice(0, new TextEncoder().encodeInto(text, room).read)}…`;
 }

@@ -9,9 +9,9 @@ import type { Nudge } from "../nudge.ts";
 import type { NudgeStore } from "../store.ts";
 import { type Attachment, notSentNote } from "./attachment.ts";
 import { describeFile } from "./describe-file.ts";
-import { MAX_STORED_BYTES, MB } from "./limits.ts";
+import { MAX_STORED_BYTES, MIB } from "./limits.ts";
 
-const FULL = `its sender has ${MAX_STORED_BYTES / MB} MB of files waiting`;
+const FULL = `its sender has ${MAX_STORED_BYTES / MIB} MiB of files waiting`;
 
 interface Parts {
   db: Db;

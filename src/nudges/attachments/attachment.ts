@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { Refusal } from "../../base/refusal.ts";
 import { escapeMarkdown } from "../../base/text.ts";
-import { MAX_FILE_BYTES, MAX_FILES, MB } from "./limits.ts";
+import { MAX_FILE_BYTES, MAX_FILES, MIB } from "./limits.ts";
 
 /** Holds a nudge with two of the largest files, or with one of them in base64. */
-export const MAX_UPLOAD_BYTES = 32 * MB;
+export const MAX_UPLOAD_BYTES = 32 * MIB;
 
 /** A file as its sender hands it in. Its type is read from its bytes and its name. */
 export interface Attachment {
@@ -47,7 +47,7 @@ export function requireWithinLimits(files: Attachment[]): void {
     if (data.length > MAX_FILE_BYTES)
       throw new Refusal(
         "too_large",
-        `attachments.${index}: a file may have at most ${MAX_FILE_BYTES / MB} MB`,
+        `attachments.${index}: a file may have at most ${MAX_FILE_BYTES / MIB} MiB`,
       );
   }
 }

@@ -5,8 +5,8 @@ import type { Outbox } from "../../matrix/send/outbox.ts";
 import type { FileInfo, MessageContent, OutgoingFile } from "../../matrix/send/outgoing.ts";
 import type { MessageKind } from "../../messages/composer.ts";
 import type { BotMessage, Messages } from "../../messages/messages.ts";
-import type { Deliveries } from "../deliveries/deliveries.ts";
-import { type Addressed, type Entry, isWithdrawn } from "../deliveries/delivery.ts";
+import { type Entry, isWithdrawn } from "../deliveries/delivery.ts";
+import type { Lookup } from "../lookup.ts";
 import { isUrgent } from "../nudge.ts";
 import type { Nudges } from "../nudges.ts";
 import { itemsOf } from "../sending/posting.ts";
@@ -16,7 +16,7 @@ import type { AttachmentStore } from "./attachment-store.ts";
 interface Parts {
   outbox: Outbox;
   messages: Messages;
-  deliveries: Deliveries;
+  lookup: Lookup;
   nudges: Nudges;
   attachments: AttachmentStore;
 }
@@ -32,7 +32,7 @@ export class FileMessages implements Feature, MessageKind {
     const { messages } = this.parts;
     const text = event.kind === "delivered" ? messages.byId(event.messageId) : undefined;
     if (!text?.recipient || ["file", "repeat", "update"].includes(text.kind)) return;
-    for (const entry of this.#entriesOf(text)) {
+    for (const entry of this.parts.lookup.entriesOf(text.id)) {
       // Ahead of the room's other nudges, so that a picture stays with its text.
       const address = {
         source: entry.nudge.source,
@@ -73,13 +73,8 @@ export class FileMessages implements Feature, MessageKind {
   }
 
   #shownBy(message: BotMessage): (Entry & { file: FileInfo }) | undefined {
-    const [entry] = this.#entriesOf(message);
+    const [entry] = this.parts.lookup.entriesOf(message.id);
     const file = entry?.nudge.files?.[message.part];
     return file && !isWithdrawn(entry.delivery) ? { ...entry, file } : undefined;
-  }
-
-  #entriesOf({ id }: BotMessage): Entry<Addressed>[] {
-    const { messages, deliveries } = this.parts;
-    return deliveries.addressed(messages.itemsOf(id).map(({ delivery }) => delivery));
   }
 }

@@ -51,7 +51,9 @@ export class NudgeMessages implements MessageKind {
   constructor(private readonly parts: Parts) {}
 
   compose(message: BotMessage): MessageContent | undefined {
-    const entries = this.#entriesOf(message).filter((entry) => this.parts.lastCheck.passes(message, entry));
+    const entries = this.parts.lookup
+      .entriesOf(message.id)
+      .filter((entry) => this.parts.lastCheck.passes(message, entry));
     const [first] = entries;
     if (!first) return undefined;
     if (message.kind === "update") return this.#update(message, first);
@@ -61,7 +63,7 @@ export class NudgeMessages implements MessageKind {
 
   delivered(message: SentMessage): void {
     const { messages, arrivals, posting, clock } = this.parts;
-    const entries = this.#entriesOf(message);
+    const entries = this.parts.lookup.entriesOf(message.id);
     if (message.replaces !== null) {
       // An edit is not a message of its own: the one that it edits now shows its revision.
       if (messages.byId(message.replaces)) messages.addItems(message.replaces, messages.itemsOf(message.id));
@@ -84,14 +86,9 @@ export class NudgeMessages implements MessageKind {
 
   failed(message: BotMessage, cause: string): void {
     const { arrivals } = this.parts;
-    const entries = this.#entriesOf(message);
+    const entries = this.parts.lookup.entriesOf(message.id);
     if (message.kind !== "update") for (const entry of entries) arrivals.failed(entry, cause);
     else if (entries[0]) arrivals.report(entries[0], `could not be updated: ${escapeMarkdown(cause)}`);
-  }
-
-  #entriesOf({ id }: BotMessage): Entry<Addressed>[] {
-    const { messages, deliveries } = this.parts;
-    return deliveries.addressed(messages.itemsOf(id).map(({ delivery }) => delivery));
   }
 
   #nudge(message: BotMessage, entry: Entry<Addressed>): MessageContent {

@@ -1,9 +1,9 @@
 import type { Feature } from "../../feature.ts";
 import type { MatrixEvent } from "../../matrix/events.ts";
 import { isSent, type Messages } from "../../messages/messages.ts";
-import type { Deliveries } from "../deliveries/deliveries.ts";
 import { type Entry, isAddressed, isWithdrawn, UNDELIVERED } from "../deliveries/delivery.ts";
 import type { Place } from "../destination.ts";
+import type { Lookup } from "../lookup.ts";
 import { isQuiet, isUrgent, type NewNudge } from "../nudge.ts";
 import { asksForResponse } from "../response.ts";
 import { canFold } from "../sending/folding.ts";
@@ -13,7 +13,7 @@ import type { Withdrawals } from "./withdrawals.ts";
 
 interface Parts {
   messages: Messages;
-  deliveries: Deliveries;
+  lookup: Lookup;
   posting: Posting;
   tags: Tags;
   withdrawals: Withdrawals;
@@ -51,9 +51,9 @@ export class Replacements implements Feature {
   }
 
   handle(event: MatrixEvent): void {
-    const { messages, deliveries, withdrawals } = this.parts;
+    const { lookup, withdrawals } = this.parts;
     if (event.kind !== "delivered") return;
-    const arrived = deliveries.addressed(messages.itemsOf(event.messageId).map(({ delivery }) => delivery));
+    const arrived = lookup.entriesOf(event.messageId);
     for (const { nudge, delivery } of arrived.filter((entry) => !isWithdrawn(entry.delivery))) {
       for (const older of this.#holders(nudge, delivery))
         if (older.nudge.seq < nudge.seq) withdrawals.withdraw(older.nudge, "replaced");

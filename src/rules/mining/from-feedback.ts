@@ -16,7 +16,7 @@ import { findTopic, isAbout, mayHaveTopic } from "./topics.ts";
 const RATINGS_READ = 500;
 const WEEK = 7 * DAY;
 
-interface Dependencies {
+interface Parts {
   clock: Clock;
   store: DirectiveStore;
   proposals: Proposals;
@@ -35,15 +35,15 @@ interface Subject {
 
 /** Keeps a person's or a room's proposals in step with their ratings. */
 export class FeedbackProposer {
-  readonly #deps: Dependencies;
+  readonly #parts: Parts;
 
-  constructor(deps: Dependencies) {
-    this.#deps = deps;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   /** Returns how many ratings it read. */
   mine(recipient: Recipient, { asked } = { asked: false }): number {
-    const { store, history, preferences, gate } = this.#deps;
+    const { store, history, preferences, gate } = this.#parts;
     const zone = preferences.zone(recipient);
     const ratings = history.ratings(recipient, RATINGS_READ);
     const miner = new FeedbackMiner(ratings, zone);
@@ -85,7 +85,7 @@ export class FeedbackProposer {
       if (directive.status === "pending") {
         const covered = verdicts.filter(covers);
         if (covered.length > 0 && new FeedbackMiner(covered, zone).stillFits(actionClass, effect)) return;
-        this.#deps.proposals.withdraw(directive);
+        this.#parts.proposals.withdraw(directive);
       }
       rest = rest.filter((verdict) => !covers(verdict));
     }
@@ -94,7 +94,7 @@ export class FeedbackProposer {
   }
 
   #mineClass(subject: Subject, miner: FeedbackMiner, asked: boolean): void {
-    const { store, proposals, gate, clock } = this.#deps;
+    const { store, proposals, gate, clock } = this.#parts;
     const { recipient, actionClass } = subject;
     const known = subject.known.filter(({ rule }) => !rule.mentioning);
     const hasTopic = store
@@ -118,7 +118,7 @@ export class FeedbackProposer {
   }
 
   #propose({ recipient, actionClass }: Subject, { effect, mentioning, evidence }: Finding): void {
-    this.#deps.proposals.propose(
+    this.#parts.proposals.propose(
       { kind: "nudge", recipient, actionClass, mentioning, effect },
       `${isUserId(recipient) ? "You" : "This room"} ${evidence}`,
     );

@@ -221,8 +221,8 @@ describe("Gotify", () => {
     [9, 0.9],
     [11, 1],
   ])("priority %s is urgency %s", async (priority, urgency) => {
-    const { id } = await call("POST /hooks/gotify/message", { message: "x", priority });
-    expect(world.features.store.bySeq(id).urgency).toBe(urgency);
+    await call("POST /hooks/gotify/message", { message: "x", priority });
+    expect([...world.features.store.all()].map((nudge) => nudge.urgency)).toEqual([urgency]);
   });
 
   test("extras give Markdown, a link and a picture's address", async () => {

@@ -14,7 +14,7 @@ import { RestorePoint } from "../../restore-point.ts";
 import { markerIn } from "../../send/marker.ts";
 import { type Decrypter, inTimeline } from "../decrypt.ts";
 
-interface Dependencies extends Records {
+interface Parts extends Records {
   session: Session;
   decrypter: Decrypter;
   /** An appservice has no cursor: what it has once acknowledged does not come again. */
@@ -25,13 +25,13 @@ interface Dependencies extends Records {
 export class RestoreBackfill {
   readonly #point: RestorePoint;
 
-  constructor(private readonly deps: Dependencies) {
-    this.#point = new RestorePoint(deps);
+  constructor(private readonly parts: Parts) {
+    this.#point = new RestorePoint(parts);
   }
 
   /** Wraps the usual catching up. Every step can be repeated, so a crash or an outage only starts it again. */
   async around(catchUp: () => Promise<void>): Promise<void> {
-    const { db, session, decrypter, outbox, log, hasCursor } = this.deps;
+    const { db, session, decrypter, outbox, log, hasCursor } = this.parts;
     const takenAt = this.#point.get();
     if (takenAt === undefined) return catchUp();
     log.info("Restored from a backup. Reading the rooms to see what was sent after it");
@@ -54,11 +54,11 @@ export class RestoreBackfill {
 
   /** Tells features of the bot's own messages, newest first. Returns a place in the timeline before them all. */
   async #recover(room: RoomId, since: number): Promise<string | undefined> {
-    const { db, session, decrypter, rooms } = this.deps;
+    const { db, session, decrypter, rooms } = this.parts;
     if (!rooms.isJoined(room)) await decrypter.take([{ room, state: await fetchState(session, room) }]);
     for await (const { chunk: own, end } of fetchOwnMessages(session, room, rooms.botId)) {
       db.transaction(() => {
-        for (const event of own) isolate(this.deps, () => this.#raise(room, event));
+        for (const event of own) isolate(this.parts, () => this.#raise(room, event));
       });
       if (own.some(({ origin_server_ts }) => origin_server_ts < since)) return end;
     }
@@ -68,12 +68,12 @@ export class RestoreBackfill {
   #raise(room: RoomId, { content, event_id: id, origin_server_ts: at }: WireEvent): void {
     const { about, queued = at, page, last, txn = "" } = markerIn(content) ?? {};
     // The send queue finds by itself how many pages of a long message are out.
-    if (!about || page !== 0 || (!last && this.deps.outbox.byTxn(txn))) return;
-    this.deps.handle({ kind: "recovered", about, room, id, at, queuedAt: queued });
+    if (!about || page !== 0 || (!last && this.parts.outbox.byTxn(txn))) return;
+    this.parts.handle({ kind: "recovered", about, room, id, at, queuedAt: queued });
   }
 
   async #replay(room: RoomId, from: string | undefined, since: number): Promise<void> {
-    const { session, decrypter, rooms } = this.deps;
+    const { session, decrypter, rooms } = this.parts;
     for await (const { chunk } of fetchTimeline(session, room, {
       dir: "f",
       limit: "500",

@@ -25,11 +25,11 @@ const RETRY_AFTER = 10 * SECOND;
 export class FederationBackfill {
   readonly #running = new Map<string, Promise<void>>();
 
-  constructor(private readonly deps: Records & { session: Session; decrypter: Decrypter }) {}
+  constructor(private readonly parts: Records & { session: Session; decrypter: Decrypter }) {}
 
   /** Works in the background, because a page can wait for a server that hangs. */
   runDue(): void {
-    const { remoteTimelines, log } = this.deps;
+    const { remoteTimelines, log } = this.parts;
     for (const timeline of remoteTimelines.due(2 * AT_ONCE)) {
       const key = `${timeline.room} ${timeline.server}`;
       if (this.#running.has(key) || this.#running.size >= AT_ONCE) continue;
@@ -45,7 +45,7 @@ export class FederationBackfill {
   }
 
   async #check(timeline: RemoteTimeline): Promise<void> {
-    const { remoteTimelines, log } = this.deps;
+    const { remoteTimelines, log } = this.parts;
     const { room, rounds } = timeline;
     try {
       if ((await this.#recover(timeline)) < FETCHED_UNASKED) return remoteTimelines.markChecked(timeline);
@@ -60,7 +60,7 @@ export class FederationBackfill {
 
   /** Hands over the events that the bot has not seen. Resolves to how many there are since the check, seen or not. */
   async #recover(timeline: RemoteTimeline): Promise<number> {
-    const { dispatcher, decrypter, rooms } = this.deps;
+    const { dispatcher, decrypter, rooms } = this.parts;
     const { room, first_position } = timeline;
     if (!rooms.isJoined(room)) return 0;
     const events = await this.#sinceCheck(timeline);
@@ -73,7 +73,7 @@ export class FederationBackfill {
 
   /** Each is placed just before the event that follows it, so that a newer rating still overrules an older. */
   #missedOf(events: WireEvent[], { room, first_position, rounds }: RemoteTimeline): TimelineArrival[] {
-    const { seen } = this.deps.dispatcher;
+    const { seen } = this.parts.dispatcher;
     // Those after the newest one that was seen are on their way.
     const past = events.slice(0, events.findLastIndex(({ event_id }) => seen.has(event_id)) + 1);
     const missed = new Set<string>(past.map(({ event_id }) => event_id).filter((id) => !seen.has(id)));
@@ -97,7 +97,7 @@ export class FederationBackfill {
 
   /** Oldest first. A server's events form a chain, so all that were missed come after its last checked one. */
   async #sinceCheck(timeline: RemoteTimeline): Promise<WireEvent[]> {
-    const { session, rooms } = this.deps;
+    const { session, rooms } = this.parts;
     const { room, server, checked_id } = timeline;
     const earliest = this.#earliest(timeline);
     // Synapse notices a gap by the events' depths, which the bot's own messages of that time would fill.
@@ -119,7 +119,7 @@ export class FederationBackfill {
 
   /** Where to stop if the checked event does not turn up, or there is none. No command from before the join runs. */
   #earliest({ room, checked_at }: RemoteTimeline): number {
-    const { db, rooms } = this.deps;
+    const { db, rooms } = this.parts;
     return Math.max(
       rooms.state.member(room, rooms.botId)?.since ?? 0,
       Number(new SessionStore(db).get("remote_timelines_since")),

@@ -24,11 +24,11 @@ interface Gap {
 export class GapBackfill {
   #failingSince: number | undefined;
 
-  constructor(private readonly deps: Records & { session: Session; decrypter: Decrypter }) {}
+  constructor(private readonly parts: Records & { session: Session; decrypter: Decrypter }) {}
 
   /** Throws if the sync should be repeated. */
   async fill(room: RoomId, since: string, until: string): Promise<void> {
-    const { db, clock, log } = this.deps;
+    const { db, clock, log } = this.parts;
     const reached = db
       .sql<{ token: string }>(
         `INSERT INTO sync_gaps (room, since, token, until) VALUES (@room, @since, @since, @until)
@@ -51,13 +51,13 @@ export class GapBackfill {
 
   /** Call it in the commit that moves the cursor. */
   forgetFilled(): void {
-    this.deps.db.sql("DELETE FROM sync_gaps WHERE due_at IS NULL").run();
+    this.parts.db.sql("DELETE FROM sync_gaps WHERE due_at IS NULL").run();
     this.#failingSince = undefined;
   }
 
   /** Tries one of those that were set aside. Its commands do not run, as later ones may have overruled them. */
   async retry(): Promise<void> {
-    const { db, clock, log } = this.deps;
+    const { db, clock, log } = this.parts;
     const gap = db.sql<Gap & { attempts: number }>("SELECT * FROM sync_gaps WHERE due_at <= ?").get(clock());
     if (!gap) return;
     try {
@@ -71,14 +71,14 @@ export class GapBackfill {
   }
 
   #postpone({ room, since }: Gap, attempts: number): void {
-    const { db, clock } = this.deps;
+    const { db, clock } = this.parts;
     const update = db.sql("UPDATE sync_gaps SET attempts = ?, due_at = ? WHERE room = ? AND since = ?");
     update.run(attempts, clock() + MINUTE * 2 ** attempts, room, since);
   }
 
   /** A gap can be of any length, so each page is committed with a cursor of its own. */
   async #read({ room, since, token, until }: Gap, inOrder: boolean): Promise<void> {
-    const { db, session, decrypter, rooms } = this.deps;
+    const { db, session, decrypter, rooms } = this.parts;
     const query = { dir: "f", from: token, to: until, limit: "500" };
     for await (const { chunk, end } of fetchTimeline(session, room, query)) {
       // The sync has summed up the gap's changes of state. Only the bot's join counts here, as commands run from it.

@@ -27,12 +27,12 @@ export interface RemoteTimeline {
 export class RemoteTimelines {
   readonly #home: string;
 
-  constructor(private readonly deps: { db: Db; clock: Clock; rooms: Rooms }) {
-    this.#home = serverOf(deps.rooms.botId);
+  constructor(private readonly parts: { db: Db; clock: Clock; rooms: Rooms }) {
+    this.#home = serverOf(parts.rooms.botId);
   }
 
   note(room: RoomId, { sender, event_id: id, origin_server_ts: at }: WireEvent, position: number): void {
-    const { db, clock } = this.deps;
+    const { db, clock } = this.parts;
     const server = serverOf(sender);
     if (server === this.#home) return;
     db.sql(
@@ -44,21 +44,21 @@ export class RemoteTimelines {
   }
 
   due(limit: number): RemoteTimeline[] {
-    const { db, clock } = this.deps;
+    const { db, clock } = this.parts;
     return db
       .sql<RemoteTimeline>("SELECT * FROM remote_timelines WHERE due_at <= ? ORDER BY due_at LIMIT ?")
       .all(clock(), limit);
   }
 
   checkAgain({ room, server }: RemoteTimeline, rounds: number, wait: number): void {
-    const { db, clock } = this.deps;
+    const { db, clock } = this.parts;
     const update = db.sql("UPDATE remote_timelines SET rounds = ?, due_at = ? WHERE room = ? AND server = ?");
     update.run(rounds, clock() + wait, room, server);
   }
 
   /** Takes the timeline as it was when the check began. What has come since then stays due. */
   markChecked({ room, server, latest_id, latest_at, latest_position }: RemoteTimeline): void {
-    this.deps.db
+    this.parts.db
       .sql(
         `UPDATE remote_timelines SET checked_id = @latest_id, checked_at = @latest_at, rounds = 0,
            first_position = iif(latest_id = @latest_id, NULL, @next),

@@ -31,10 +31,10 @@ export class UnpushedBackfill {
   #round: Round | undefined;
   #settledAt = 0;
 
-  constructor(private readonly deps: { session: Session; dispatcher: Dispatcher }) {}
+  constructor(private readonly parts: { session: Session; dispatcher: Dispatcher }) {}
 
   round(): Round {
-    const { outages } = this.deps.session;
+    const { outages } = this.parts.session;
     if (this.#round?.outages !== outages) this.#round = { outages, checked: new Set(), found: 0 };
     return this.#round;
   }
@@ -64,7 +64,7 @@ export class UnpushedBackfill {
 
   /** Without a seen event to start from there is no telling what was handled long ago, so it finds none. */
   async #find(room: RoomId): Promise<WireEvent[]> {
-    const { session, dispatcher } = this.deps;
+    const { session, dispatcher } = this.parts;
     const unseen: WireEvent[] = [];
     for await (const { chunk } of fetchTimeline(session, room, { dir: "b", limit: PAGE })) {
       for (const event of chunk) {
