@@ -1,4 +1,6 @@
 import { strictEqual } from "node:assert";
+import { mkdtemp } from "node:fs/promises";
+import { join } from "node:path";
 import { until } from "../../test/support/until.ts";
 import { ntfyVersion, startNtfy } from "../baselines/ntfy.ts";
 import { Client } from "../support/client.ts";
@@ -16,15 +18,13 @@ export async function ntfy(stage: Stage): Promise<void> {
     console.log("  Skipped: put the ntfy server on the PATH, or name it in NTFY_SERVER.");
     return;
   }
-  const server = await startNtfy(stage.folder);
-  stage.atEnd(() => server.child.end("SIGKILL"));
   const bot = await stage.bot({ config: { gate: { fold: true } } });
   await stage.seat(bot);
 
-  const bodies = Array<string>(stage.size(20_000)).fill(TEXT);
+  const bodies = Array<string>(stage.size(4000)).fill(TEXT);
   const publish = (client: Client, base: string): Promise<number> =>
     client.rate("POST", () => `${base}/${pick(CLASSES)}`, bodies, CONNECTIONS);
-  const [ours, theirs] = [new Client(bot.url), new Client(server.url)];
+  const ours = new Client(bot.url);
   const isDelivered = (): boolean =>
     countOf(databaseOf(bot), "deliveries WHERE state = 'queued'") + countOf(databaseOf(bot), "outbox") === 0;
   const deliveryTimes: number[] = [];
@@ -36,11 +36,17 @@ export async function ntfy(stage: Stage): Promise<void> {
       deliveryTimes.push(await millisecondsOf(() => until("delivery", isDelivered, DELIVERY_TIMEOUT)));
       return rate;
     },
-    ntfy: () => publish(theirs, ""),
+    // ntfy slows down as its database grows, so each turn gets an empty one.
+    async ntfy() {
+      const server = await startNtfy(await mkdtemp(join(stage.folder, "ntfy-")));
+      const rate = await publish(new Client(server.url), "");
+      strictEqual(countOf(server.database, "messages"), bodies.length);
+      await server.child.end("SIGKILL");
+      return rate;
+    },
   });
   const published = deliveryTimes.length * bodies.length;
   strictEqual(countOf(databaseOf(bot), "deliveries WHERE sent_at IS NOT NULL"), published);
-  strictEqual(countOf(server.database, "messages"), published);
   report(`Publications stored, ${CONNECTIONS} connections`, {
     nudgeloop: figure(rates.nudgeloop, "/s"),
     [`ntfy ${version}`]: figure(rates.ntfy, "/s"),

@@ -2,11 +2,20 @@ import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type Sqlite from "better-sqlite3";
 import { Refusal } from "../base/refusal.ts";
-import { isDamage } from "./db.ts";
+import { codeOf, isDamage } from "./db.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
 
 export function damaged(path: string): Refusal {
   return new Refusal("invalid", `${path} is damaged. Use \`nudgeloop restore\` with an earlier backup.`);
+}
+
+/** Only a connection that may write can undo a migration that was killed. */
+export function refuseIfInterrupted(error: unknown, path: string): void {
+  if (codeOf(error) === "SQLITE_READONLY_ROLLBACK")
+    throw new Refusal(
+      "unavailable",
+      `An upgrade of ${path} was interrupted. Nothing is lost. Start the bot to finish it.`,
+    );
 }
 
 /** How many migrations have run. A database from a later release is refused. */
@@ -33,6 +42,7 @@ function readPragma(sqlite: Sqlite.Database, path: string, pragma: string): unkn
     sqlite.prepare("SELECT count(*) FROM sqlite_schema").get();
     return sqlite.pragma(pragma, { simple: true });
   } catch (error) {
+    refuseIfInterrupted(error, path);
     throw isDamage(error) ? damaged(path) : error;
   }
 }

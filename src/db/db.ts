@@ -93,10 +93,15 @@ export class Db {
    * unless an export is reading or the disk fails: nothing waits for it, and the next call makes up for it.
    */
   scrub(): void {
+    this.checkpoint("TRUNCATE");
+  }
+
+  /** Copies the log into the database after the open transaction. Done often, it never stalls for long. */
+  checkpoint(mode: "PASSIVE" | "TRUNCATE" = "PASSIVE"): void {
     this.afterCommit(() => {
       const patience = this.sqlite.pragma("busy_timeout", { simple: true });
       try {
-        this.sqlite.exec("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)");
+        this.sqlite.exec(`PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(${mode})`);
       } catch (error) {
         if (!isStorageFailure(error)) throw error;
       } finally {
@@ -169,6 +174,6 @@ export function isDamage(error: unknown): boolean {
   return /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error));
 }
 
-function codeOf(error: unknown): string {
+export function codeOf(error: unknown): string {
   return error instanceof Error && "code" in error ? String(error.code) : "";
 }

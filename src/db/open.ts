@@ -3,7 +3,7 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { Refusal } from "../base/refusal.ts";
 import { damaged, readVersion, requireAccess, requireSound } from "./checks.ts";
-import { Db, isDamage, isStorageFailure } from "./db.ts";
+import { codeOf, Db, isDamage, isStorageFailure } from "./db.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
 import { connect } from "./native.ts";
 
@@ -29,7 +29,6 @@ export function openDatabase(path: string): Db {
     const bytes = sqlite.prepare("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
     if (Number(bytes.pluck().get()) <= MAX_BYTES_CHECKED) requireSound(sqlite, path, "quick_check");
     sqlite.pragma(`page_size = ${PAGE_BYTES}`);
-    sqlite.pragma("journal_mode = WAL");
     sqlite.pragma("synchronous = FULL");
     // Erased text must not linger in free pages.
     sqlite.pragma("secure_delete = ON");
@@ -38,6 +37,7 @@ export function openDatabase(path: string): Db {
     sqlite.pragma(`wal_autocheckpoint = ${LOG_BYTES / PAGE_BYTES}`);
     const db = new Db(sqlite);
     if (version < MIGRATIONS.length) migrate(db, version);
+    sqlite.pragma("journal_mode = WAL");
     sqlite.pragma(`cache_size = -${CACHE_KIB}`);
     return db;
   } catch (error) {
@@ -51,6 +51,7 @@ export function openDatabase(path: string): Db {
 /** In one transaction, so that a kill leaves the earlier version whole. */
 function migrate(db: Db, from: number): void {
   const { sqlite } = db;
+  leaveWal(db);
   // SQLite's own way to rebuild a table. Dropping the old one would otherwise delete the rows that refer to it.
   sqlite.pragma("foreign_keys = OFF");
   sqlite.pragma(`cache_size = -${MIGRATION_CACHE_KIB}`);
@@ -60,6 +61,18 @@ function migrate(db: Db, from: number): void {
   });
   sqlite.pragma("foreign_keys = ON");
   db.scrub();
+}
+
+/**
+ * Each read searches the whole write-ahead log, so a large transaction takes quadratic time there. While another
+ * program has the database open, the mode cannot change, and the migration merely takes longer.
+ */
+function leaveWal({ sqlite }: Db): void {
+  try {
+    sqlite.pragma("journal_mode = DELETE");
+  } catch (error) {
+    if (codeOf(error) !== "SQLITE_BUSY") throw error;
+  }
 }
 
 export interface DataFolder {

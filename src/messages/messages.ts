@@ -135,14 +135,14 @@ export class Messages {
     return this.parts.db.sql<SentMessage>("SELECT * FROM messages WHERE event_id = ?").get(event);
   }
 
-  /** The newest fold of a source that has yet to reach this recipient. */
-  unsentFold(to: Recipient, source: string): Pick<BotMessage, "id" | "size"> | undefined {
+  /** The newest fold of a source that has yet to reach this recipient. A `continued` one may be the rest of another. */
+  unsentFold(to: Recipient, source: string, continued: boolean): Pick<BotMessage, "id" | "size"> | undefined {
     return this.parts.db
       .sql<BotMessage>(
         `SELECT id, size FROM messages WHERE kind = 'fold' AND event_id IS NULL AND recipient = ? AND source = ?
-         ORDER BY id DESC LIMIT 1`,
+           AND (part = 0 OR ?) ORDER BY id DESC LIMIT 1`,
       )
-      .get(to, source);
+      .get(to, source, Number(continued));
   }
 
   /** An edit of this message is waiting, or on its way. */

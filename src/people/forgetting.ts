@@ -93,9 +93,11 @@ export class Forgetting implements Feature {
     if (unfinished === -1) this.#reached.delete(id);
     else this.#reached.set(id, first + unfinished);
     erasures.setProgress(id, erased, isDone);
-    // After each batch, as emptying a full log at once would stall chat.
-    db.scrub();
-    if (isDone) return report(erased, erasure.everything ? undefined : kept);
+    if (isDone) {
+      db.scrub();
+      return report(erased, erasure.everything ? undefined : kept);
+    }
+    db.checkpoint();
     jobs.soon(ERASURE, String(id));
     return undefined;
   }

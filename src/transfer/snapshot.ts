@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { Refusal } from "../base/refusal.ts";
-import { damaged, readVersion } from "../db/checks.ts";
+import { damaged, readVersion, refuseIfInterrupted } from "../db/checks.ts";
 import { Db, isDamage } from "../db/db.ts";
 import { MIGRATIONS } from "../db/migrations/index.ts";
 import { connect } from "../db/native.ts";
@@ -49,6 +49,7 @@ function open(path: string): Snapshot {
   } catch (error) {
     sqlite?.close();
     if (!(error instanceof Sqlite.SqliteError)) throw error;
+    refuseIfInterrupted(error, path);
     if (error.code === "SQLITE_NOTADB") throw notOurs(path);
     if (isDamage(error)) throw damaged(path);
     throw new Refusal(

@@ -19,6 +19,7 @@ const modesIn = (path) => readdirSync(path).map((name) => modeOf(join(path, name
 it("makes a new data folder private", () => {
   const fresh = join(folder, "data");
   const data = openDataFolder(fresh);
+  data.db.insert("configured_tokens", { name: "home" });
   expect([modeOf(fresh), ...modesIn(fresh)]).toEqual([0o700, 0o600, 0o600, 0o600, 0o600]);
   data.close();
 });

@@ -1,13 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import Sqlite from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import { DAY, HOUR } from "../../src/base/time/clock.ts";
 import { DATABASE_FILE, openDatabase } from "../../src/db/open.ts";
+import { openReadOnly } from "../../src/db/read-only.ts";
 import { restore } from "../../src/transfer/backup/restore.ts";
+import { reading } from "../../src/transfer/snapshot.ts";
 import { ADMIN, ANA, BEN, BOT, CAI, World } from "../support/world.ts";
 import { fileOf, fixture, scratchFolder } from "./files.ts";
 
@@ -111,7 +113,7 @@ test("a kill during the migration loses nothing", async () => {
     .pragma("table_info(nudges)")
     .map(({ name }) => name)
     .filter((name) => !/^(seq|id|event_id|key)$/.test(name));
-  old.exec(`WITH RECURSIVE copy (number) AS (SELECT 1 UNION ALL SELECT number + 1 FROM copy WHERE number < 60000)
+  old.exec(`WITH RECURSIVE copy (number) AS (SELECT 1 UNION ALL SELECT number + 1 FROM copy WHERE number < 120000)
     INSERT INTO nudges (id, ${columns}) SELECT 'copy' || number, ${columns} FROM copy, nudges WHERE seq = 2`);
   const before = old.prepare("SELECT count(*) FROM nudges WHERE source <> 'chat:snooze'").pluck().get();
   old.close();
@@ -119,14 +121,24 @@ test("a kill during the migration loses nothing", async () => {
   const program = `import { openDatabase } from ${JSON.stringify(import.meta.resolve("../../src/db/open.ts"))};
     openDatabase(process.argv[1]);`;
   const child = spawn(process.execPath, ["--import", "tsx", "--input-type=module", "-e", program, path]);
-  const logSize = () => statSync(`${path}-wal`, { throwIfNoEntry: false })?.size ?? 0;
-  await expect.poll(logSize, { interval: 2, timeout: 50_000 }).toBeGreaterThan(2 ** 20);
+  // The file grows once the migration has more changes than its cache holds.
+  const size = statSync(path).size;
+  await expect.poll(() => statSync(path).size, { interval: 2, timeout: 50_000 }).toBeGreaterThan(size);
   child.kill("SIGKILL");
   await once(child, "exit");
 
+  expect(() => openReadOnly(dirname(path))).toThrow("was interrupted");
+  await expect(reading(path, () => {})).rejects.toThrow("was interrupted");
   const interrupted = new Sqlite(path);
   expect(interrupted.pragma("user_version", { simple: true })).toBe(8);
   interrupted.close();
   const world = await opening(path);
   expect(world.db.sql("SELECT count(*) FROM deliveries").pluck().get()).toBe(before);
 }, 120_000);
+
+test("a database that an export is reading is migrated all the same", async () => {
+  const path = join(scratchFolder(), DATABASE_FILE);
+  writeFileSync(path, unpack("database"));
+  const world = await reading(path, () => opening(path));
+  expect(world.db.sqlite.pragma("user_version", { simple: true })).toBeGreaterThan(8);
+});

@@ -52,7 +52,8 @@ export class Folding implements Feature {
     if (!config.gate.fold || !canFold(nudge)) return false;
     const stream = `${address.to} ${nudge.action_class}`;
     const isFlood = this.#isFlood(stream);
-    const known = messages.unsentFold(address.to, address.source);
+    // A flood that kept joining the rest of an earlier fold would never be gathered, and would fill the room.
+    const known = messages.unsentFold(address.to, address.source, !isFlood || address.priority === "urgent");
     const open = known && known.size < MAX_GATHERED && !messages.isFrozen(known.id) ? known : undefined;
     const wouldOvertake = open !== undefined && open.id === this.#lastFold.get(stream);
     if (!isFlood && !wouldOvertake && !outbox.hasReserved(address.to, MAX_WAITING_SINGLY)) return false;
