@@ -10,6 +10,9 @@ import { countOf, databaseOf, type Stage } from "../support/stage.ts";
 /** Seeded work comes due this long after it was stored, by when the bot has started. */
 const HEAD_START = 4000;
 
+/** By then, the jobs that every start brings have run. */
+const FIRST_JOBS = 3000;
+
 /** What the running bot does with much data at once, and how long that keeps it from everything else. */
 export async function stalls(stage: Stage): Promise<void> {
   const results: Record<string, Record<string, string>> = {};
@@ -45,6 +48,7 @@ class Scene {
     const [shared, own, held, old] = this.seats;
     const [host] = this.stage.people;
     await this.#store(() => [[inventHistory([shared], size)], [inventHistory([own], size)]]);
+    yield { name: "Looking for rules after a start", nudges: size, work: () => sleep(FIRST_JOBS) };
     yield {
       name: "!stats chart",
       nudges: size,

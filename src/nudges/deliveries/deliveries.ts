@@ -21,7 +21,24 @@ export const DELIVERY_JOB = "delivery";
 export const IS_UNDELIVERED =
   "(state = 'scheduled' OR state = 'deferred' OR state = 'held' OR state = 'queued')";
 
-type Row = Omit<Delivery, "reason"> & { reason: string };
+/** Every column. */
+const BLANK = {
+  id: 0,
+  nudge: 0,
+  source: "",
+  kind: "",
+  action_class: "",
+  skill: null,
+  target: null,
+  addressee: null,
+  recipient: null,
+  room_id: null,
+  ...UNBORN,
+} satisfies Record<keyof Delivery, unknown>;
+const COLUMNS = Object.keys(BLANK);
+const SELECT = `SELECT ${COLUMNS.join()} FROM deliveries`;
+const BY_ID = `${SELECT} WHERE id = ?`;
+
 type Listener = (delivery: Delivery, before: Progress) => void;
 
 /** Stores deliveries, and takes each through the state machine. */
@@ -98,7 +115,7 @@ export class Deliveries {
   }
 
   byId(id: number): Delivery | undefined {
-    const row = this.parts.db.sql<Row>("SELECT * FROM deliveries WHERE id = ?").get(id);
+    const row = this.parts.db.sql<unknown[]>(BY_ID).raw().get(id);
     return row && fromRow(row);
   }
 
@@ -209,12 +226,19 @@ export class Deliveries {
 
   #select(clause: string, ...parameters: unknown[]): Delivery[] {
     return this.parts.db
-      .sql<Row>(`SELECT * FROM deliveries ${clause}`)
+      .sql<unknown[]>(`${SELECT} ${clause}`)
+      .raw()
       .all(...parameters)
       .map(fromRow);
   }
 }
 
-function fromRow(row: Row): Delivery {
-  return Object.assign(row, { reason: JSON.parse(row.reason) });
+/** The driver takes twice as long to build so wide an object itself. */
+function fromRow(values: unknown[]): Delivery {
+  const delivery: Record<string, unknown> = { ...BLANK };
+  COLUMNS.forEach((column, index) => {
+    delivery[column] = values[index];
+  });
+  delivery.reason = JSON.parse(delivery.reason as string);
+  return delivery as unknown as Delivery;
 }

@@ -55,7 +55,9 @@ interface Run {
 
 /** Tries every run of slots on the cycle. The ratio is the mean over all of them, which pays for the search. */
 function bestRun(samples: Sample[], size: number, slotOf: (sample: Sample) => number): Run | undefined {
-  const tallies = Array.from({ length: size }, (_, slot) => likes(samples.filter((s) => slotOf(s) === slot)));
+  const bySlot = Array.from({ length: size }, (): Sample[] => []);
+  for (const sample of samples) bySlot[slotOf(sample)]?.push(sample);
+  const tallies = bySlot.map(likes);
   const all = likes(samples);
   const used = tallies.flatMap(({ of }, slot) => (of > 0 ? [slot] : []));
   // Runs that differ only in slots without samples split them alike, and are weighed together.
@@ -75,7 +77,7 @@ function bestRun(samples: Sample[], size: number, slotOf: (sample: Sample) => nu
     }
   }
   if (runs.size === 0) return undefined;
-  const weighed = [...runs.values()].map((run) => ({ ...run, weight: run.ratio * run.ways }));
+  const weighed = [...runs.values()].map((run) => ({ weight: run.ratio * run.ways, ...run }));
   const { start, length } = weighed.reduce((best, run) => (run.weight > best.weight ? run : best));
   const slots = tallies.map((_, step) => (start + step) % size);
   return {
