@@ -5,7 +5,7 @@ import { sharedOptions, subcommand } from "./subcommand.ts";
 export const runCommand = subcommand("run", "run the bot").action(async (_options, command) => {
   // V8 would trade about 50 MB for a little speed, and a bot that mostly waits is better off small.
   setFlagsFromString("--optimize-for-size");
-  // Optimising the encryption engine's large, lukewarm functions takes 30 MB that never come back, and gains nothing.
+  // Optimising the encryption engine's large, lukewarm functions takes up to 30 MB that never come back.
   setFlagsFromString("--wasm-tiering-budget=200000000");
   const stopping = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
   const [{ loadConfig }, { createLog }, { createApp }] = await Promise.all([
