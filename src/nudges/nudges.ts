@@ -1,4 +1,3 @@
-import { extended } from "../base/record.ts";
 import { Refusal } from "../base/refusal.ts";
 import { count } from "../base/text.ts";
 import type { Clock } from "../base/time/clock.ts";
@@ -166,7 +165,8 @@ export class Nudges implements Feature {
     // A token's defaults can name the very recipient, who is told already.
     const others = escalationsOf(request).filter((each) => addressee || each !== to);
     return {
-      fields: extended(request, { escalate_to: others.length > 0 ? others : null, created_at: now }),
+      // Adding keys after a spread would give each nudge a hidden class of its own on Node.js 20, and slow its readers.
+      fields: Object.assign(request, { escalate_to: others.length > 0 ? others : null, created_at: now }),
       place: (until > now ? laterDestinationOf : destinationOf)(rooms, to, addressee),
       scheduled: until > now ? { type: "scheduled", until } : undefined,
     };

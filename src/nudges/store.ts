@@ -36,23 +36,17 @@ export class NudgeStore {
   insert(nudge: NewNudge): Nudge {
     const { source, kind, created_at, key, id = newId(created_at) } = nudge;
     const given = requestIn(nudge);
-    const { lastInsertRowid } = this.db
-      .sql(
-        `INSERT INTO nudges (id, source, kind, created_at, key, key_used_at, request, response)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-      )
-      .run(
-        id,
-        source,
-        kind,
-        created_at,
-        key,
-        key ? created_at : null,
-        JSON.stringify(given),
-        responseOf(nudge),
-      );
+    const seq = this.db.insert("nudges", {
+      id,
+      source,
+      kind,
+      created_at,
+      key,
+      key_used_at: key ? created_at : null,
+      request: JSON.stringify(given),
+      response: responseOf(nudge),
+    });
     const { answer, acknowledged, closed } = nudge;
-    const seq = Number(lastInsertRowid);
     return this.#announce(
       { seq, id, source, kind, created_at, revision: 0, answer, acknowledged, closed, ...given },
       undefined,
